@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Times clscope beside the peers that are installed, in turn, and prints the ratios."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import peers
+
+Rate = Callable[[], float]
+
+
+@dataclass
+class Case:
+    name: str
+    what: str  # clscope's arguments
+    member: str  # of its record
+    peer_name: str
+    peer: Rate
+    target: float | None
+
+
+class Clscope:
+    def __init__(self, program: str, device: str | None, database: str, budget: str) -> None:
+        self.program, self.database, self.budget = program, database, budget
+        listed = self.call("devices", *(["-d", device] if device else []))["devices"]
+        self.device = listed[0] if device else next(one for one in listed if one["default"])
+
+    def call(self, *arguments: str) -> Any:
+        command = [self.program, *arguments, "--json", "--db", self.database]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+
+    def measure(self, command: str, what: str, *more: str) -> dict[str, Any]:
+        result = self.call(command, *what.split(), "-d", self.device["id"], *more)
+        if "error" in result or result["runs"][0]["status"] != "ok":
+            sys.exit(f"{command} {what}: {result.get('error') or result['runs'][0]['message']}")
+        return dict(result["runs"][0])
+
+    @functools.cache  # noqa: B019 - there is one instance, for the whole run
+    def tune(self, what: str) -> None:
+        if self.budget != "0" and not what.startswith("peak"):
+            run = self.measure("tune", what, "--budget", self.budget)
+            winner = " ".join(f"{name}={value}" for name, value in run["params"].items())
+            print(f"  tuned {what} in {len(run['trials'])} trials: {winner}", file=sys.stderr)
+
+    def rate(self, what: str, member: str, *more: str) -> float:
+        if what == "devices":
+            return peers.calls_per_second([self.program, what], self.device["icd"])
+        self.tune(what)
+        return float(self.measure("run", what, *more)[member])
+
+
+def gpu_cases(own: Clscope) -> list[Case]:
+    clblast = functools.cache(lambda: peers.Clblast(own.device, 4096))
+    torch = partial(partial, peers.torch_rate)
+    copy = partial(own.rate, "peak --figure copy", "gbps")
+    fp64 = partial(own.rate, "peak --figure fp64", "gflops")
+    large, small, n = "gemm --size 4096", "gemm --size 1024", 2**28
+    double, half = f"{large} --precision fp64", f"{large} --precision fp16"
+    dot, su3 = f"reduce --op dot --size {n}", "su3 --size 32 --precision"
+    return [
+        Case("gemm 4096", large, "gflops", "cuBLAS", torch("gemm", 4096, "fp32"), 0.93),
+        Case("gemm 4096", large, "gflops", "CLBlast", lambda: clblast().rate(), 1),
+        Case("gemm 4096", large, "gflops", "CLBlast tuned", lambda: clblast().tuned_rate(), 1),
+        Case("gemm 1024", small, "gflops", "cuBLAS", torch("gemm", 1024, "fp32"), 0.85),
+        Case("gemm fp64 4096", double, "gflops", "fp64 ceiling", fp64, 0.85),
+        Case("gemm fp16 4096", half, "gflops", "cuBLAS", torch("gemm", 4096, "fp16"), 0.5),
+        Case("sum", f"reduce --size {n}", "gbps", "PyTorch", torch("sum", n, "fp32"), 0.98),
+        Case("dot", dot, "gbps", "PyTorch", torch("dot", n, "fp32"), 0.98),
+        Case("scan", f"scan --size {n}", "gbps", "torch.cumsum", torch("scan", n, "fp32"), 1.05),
+        Case("su3 fp32", f"{su3} fp32", "gbps", "copy ceiling", copy, 0.95),
+        Case("su3 fp64", f"{su3} fp64", "gbps", "copy ceiling", copy, 0.95),
+    ]
+
+
+def cpu_cases(own: Clscope) -> list[Case]:
+    clblast = functools.cache(lambda: peers.Clblast(own.device, 1024))
+    openblas = partial(partial, peers.openblas_gemm, 1024)
+    copy = partial(own.rate, "peak --figure copy", "gbps")
+    read = partial(peers.clpeak_best, own.device, "global-bandwidth")
+    gemm, su3 = "gemm --size 1024", "su3 --size 24 --precision"
+    double = f"{gemm} --precision fp64"
+    return [
+        Case("gemm 1024", gemm, "gflops", "OpenBLAS", openblas("fp32"), 0.85),
+        Case("gemm 1024", gemm, "gflops", "CLBlast", lambda: clblast().rate(), 1),
+        Case("gemm fp64 1024", double, "gflops", "OpenBLAS", openblas("fp64"), 0.8),
+        Case("sum", "reduce --size 64Mi", "gbps", "clpeak read", read, 0.9),
+        Case("dot", "reduce --op dot --size 64Mi", "gbps", "clpeak read", read, 0.9),
+        Case("scan", "scan --size 64Mi", "gbps", "copy ceiling", copy, 0.6),
+        Case("su3 fp32", f"{su3} fp32", "gbps", "copy ceiling", copy, 0.75),
+        Case("su3 fp64", f"{su3} fp64", "gbps", "copy ceiling", copy, 0.75),
+    ]
+
+
+def common_cases(own: Clscope, weights: Path | None) -> list[Case]:
+    clpeak = partial(partial, peers.clpeak_best, own.device)
+    square = partial(own.rate, "gemm --size 1024", "gflops")
+    clinfo = partial(peers.calls_per_second, ["clinfo", "-l"], own.device["icd"])
+    cases = [
+        Case("gemm odd", "gemm --size 1000x999x1001", "gflops", "own 1024", square, 0.75),
+        Case("peak fp32", "peak --figure fp32", "gflops", "clpeak", clpeak("compute-sp"), 0.97),
+        Case("peak fp64", "peak --figure fp64", "gflops", "clpeak", clpeak("compute-dp"), 0.97),
+        Case("peak read", "peak --figure read", "gbps", "clpeak", clpeak("global-bandwidth"), 0.97),
+        Case("devices", "devices", "", "clinfo -l", clinfo, 0.5),
+    ]
+    if weights:
+        leelaz = partial(peers.leelaz_positions, own.device, weights)
+        cases.append(Case("net", f"net --weights {weights}", "positions_per_s", "leelaz", leelaz, None))
+    return cases
+
+
+def report(own: Clscope, case: Case, rounds: int) -> None:
+    tunable = not case.what.startswith(("peak", "devices"))
+    mine, theirs, untuned = [], [], []
+    try:
+        for _ in range(rounds):
+            theirs.append(case.peer())
+            mine.append(own.rate(case.what, case.member))
+            untuned.append(own.rate(case.what, case.member, "--defaults") if tunable else 0.0)
+    except peers.MissingPeer as missing:
+        print(f"{case.name:16}{case.peer_name:15} {missing} is not available")
+        return
+    ratio = statistics.median(a / b for a, b in zip(mine, theirs, strict=True))
+    default = f"{statistics.median(untuned) / statistics.median(mine):.2f}" if tunable else ""
+    print(
+        f"{case.name:16}{case.peer_name:15}{statistics.median(mine):10.1f}"
+        f"{statistics.median(theirs):10.1f}{ratio:8.3f}{case.target or '':>8}{default:>9}"
+        f"{'  short' if case.target and ratio < case.target else ''}",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="cases whose names begin with one of these")
+    parser.add_argument("-d", "--device", help="as for clscope")
+    parser.add_argument("--budget", default="45s", help="for each tuning; 0 for none")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--weights", type=Path, help="also time this network beside leelaz")
+    parser.add_argument("--db", help="keep the runs in this database")
+    parser.add_argument("--program", default=str(Path(__file__).parent.parent / "build/clscope"))
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        own = Clscope(given.program, given.device, given.db or f"{folder}/bench.db", given.budget)
+        cases = gpu_cases(own) if own.device["type"] == "GPU" else cpu_cases(own)
+        print(f"{own.device['name']}, {own.device['platform']}, driver {own.device['driver']}")
+        print(f"{'Work':16}{'Peer':15}   clscope      peer   ratio  target  default")
+        for case in cases + common_cases(own, given.weights):
+            if not given.only or case.name.startswith(tuple(given.only)):
+                report(own, case, given.rounds)
+
+
+if __name__ == "__main__":
+    main()

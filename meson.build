@@ -1,0 +1,28 @@
+project('clscope', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DCLSCOPE_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+libm = cc.find_library('m', required: false)
+libdl = cc.find_library('dl', required: false)
+jansson = dependency('jansson', version: '>= 2.13')
+zlib = dependency('zlib')
+sqlite = dependency('sqlite3', version: '>= 3.35')
+opencl = dependency('OpenCL')
+curses = dependency('ncursesw', include_type: 'system')
+
+subdir('src')
+clscope = executable('clscope', main_sources, dependencies: core, c_args: strict, install: true)
+executable('bench-search', 'bench/search.c', dependencies: core)
+subdir('tests')
+
+install_man('man/clscope.1')
+install_subdir('examples', install_dir: get_option('datadir') / 'clscope')

@@ -1,0 +1,65 @@
+#include "base/files.h"
+
+#include "base/mem.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+bool files_read_text(const char *path, size_t limit, struct text *content, struct error *err) {
+    gzFile file = gzopen(path, "rbe");
+    if (!file)
+        return FAIL(err, ERROR_USAGE, "%s: %s", path, strerror(errno));
+    bool ok = true;
+    char chunk[1 << 16];
+    for (int count; ok && (count = gzread(file, chunk, sizeof chunk)) > 0;) {
+        if (memchr(chunk, 0, (size_t)count))
+            ok = FAIL(err, ERROR_USAGE, "%s: not UTF-8 text (it is binary, or UTF-16)", path);
+        else if (content->length + (size_t)count > limit)
+            ok = FAIL(err, ERROR_USAGE, "%s: larger than the limit of %s", path,
+                      units_bytes((double)limit).text);
+        else
+            text_add_bytes(content, chunk, (size_t)count);
+    }
+    int code;
+    const char *reason = gzerror(file, &code);
+    if (ok && code != Z_OK)
+        ok = FAIL(err, ERROR_USAGE, "%s", reason);
+    gzclose(file);
+    if (strncmp(text_get(content), "\xef\xbb\xbf", 3) == 0)
+        text_drop_front(content, 3);
+    return ok;
+}
+
+bool files_make_parents(const char *path, struct error *err) {
+    char *folder = mem_strdup(path);
+    bool ok = true;
+    for (char *slash = folder; ok && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            ok = FAIL(err, ERROR_FAILED, "cannot make the folder %s: %s", folder, strerror(errno));
+        *slash = '/';
+    }
+    free(folder);
+    return ok;
+}
+
+char *files_xdg_path(const char *variable, const char *fallback, const char *name) {
+    struct text path = {0};
+    const char *base = getenv(variable), *home = getenv("HOME");
+    if (base && *base == '/') {
+        text_addf(&path, "%s/clscope/%s", base, name);
+        return text_take(&path);
+    }
+    if (!home || !*home) {
+        const struct passwd *user = getpwuid(getuid());
+        if (!user)
+            return NULL;
+        home = user->pw_dir;
+    }
+    text_addf(&path, "%s/%s/clscope/%s", home, fallback, name);
+    return text_take(&path);
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/text.h"
+
+// Reads a text file, plain or gzip, without its byte order mark. Refuses one that holds more than
+// `limit` bytes, or a NUL.
+bool files_read_text(const char *path, size_t limit, struct text *content, struct error *err);
+
+// Makes every folder above the last name in `path`.
+bool files_make_parents(const char *path, struct error *err);
+
+// `name` in clscope's folder under the XDG base that `variable` names, else under ~/`fallback`.
+// NULL where there is no home. The caller frees it.
+char *files_xdg_path(const char *variable, const char *fallback, const char *name);

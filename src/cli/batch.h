@@ -1,0 +1,8 @@
+#pragma once
+
+#include "cli/commands.h"
+
+// Runs the invocation's command to its end, prints its result, and gives the exit status.
+int batch_run(const struct invocation *invocation);
+// Reports an error that came before any job.
+int batch_refuse(const struct invocation *invocation, const struct error *err);

@@ -1,0 +1,59 @@
+// The commands and their options: one pair of tables for the parser and for --help.
+#pragma once
+
+#include "jobs/job.h"
+#include "report/page.h"
+
+struct csv_form {
+    const char *rows;    // the array of the result that gives the rows
+    const char *columns; // members of a row, by paths such as device.name
+};
+
+struct command {
+    const char *name; // NULL ends the table
+    const char *arguments, *summary;
+    size_t fewest, most; // arguments
+    const struct job_kind *job;
+    void (*report)(struct page *page, const json_t *result);
+    struct csv_form csv;
+};
+
+struct invocation {
+    const struct command *command; // NULL where none is named
+    struct request request;
+    bool json, csv, quiet, help, version;
+    const char *format, *output;
+};
+
+enum option_type {
+    OPTION_FLAG,
+    OPTION_TEXT,
+    OPTION_LIST,
+    OPTION_COUNT,
+    OPTION_SEED,
+    OPTION_TIME,
+    OPTION_REAL,
+    OPTION_WORKLOAD
+};
+
+struct option {
+    const char *name; // NULL ends the table
+    char letter;
+    enum option_type type;
+    const char *argument;
+    size_t offset;        // in struct invocation
+    const char *commands; // that take it; NULL for all
+    const char *help;
+};
+
+extern const struct command COMMANDS[];
+extern const struct option OPTIONS[];
+
+const struct command *command_find(const char *name);
+bool command_takes(const struct command *command, const struct option *option);
+
+// Fills as much of the invocation as it can, even on an error, so that --json is honoured.
+bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err);
+void invocation_release(struct invocation *invocation);
+
+void help_write(struct page *page, const struct command *command); // of the program, where NULL

@@ -1,0 +1,49 @@
+#include "base/mem.h"
+#include "cli/batch.h"
+#include "cli/output.h"
+#include "ui/ui.h"
+#include "worker/serve.h"
+#include "worker/wire.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+static int dispatch(struct invocation *invocation) {
+    if (invocation->version) {
+        puts("clscope " CLSCOPE_VERSION);
+        return 0;
+    }
+    if (invocation->help) {
+        struct page page = {.width = MIN(output_width(stdout), 100)};
+        help_write(&page, invocation->command);
+        output_page(stdout, &page);
+        return 0;
+    }
+    struct error err = {0};
+    if (!invocation->command && !invocation->json && !invocation->csv && isatty(STDIN_FILENO) &&
+        isatty(STDOUT_FILENO))
+        return ui_run(&invocation->request, &err) ? 0 : batch_refuse(invocation, &err);
+    if (!invocation->command)
+        invocation->command = command_find("devices");
+    return batch_run(invocation);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2 && text_equal(argv[1], WORKER_ARGUMENT))
+        _exit(serve());
+    // Only the character set: a decimal comma would corrupt JSON, CSV and kernel source.
+    setlocale(LC_CTYPE, "");
+    // A caller that ignores SIGCHLD would have the workers reaped before their end is read.
+    signal(SIGCHLD, SIG_DFL);
+    struct invocation invocation;
+    struct error err = {0};
+    int status = invocation_parse(&invocation, argc, argv, &err) ? dispatch(&invocation)
+                                                                 : batch_refuse(&invocation, &err);
+    invocation_release(&invocation);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
+        output_message("", "cannot write to standard output");
+        status = 1;
+    }
+    return status;
+}

@@ -1,0 +1,141 @@
+// Options are matched whole: an abbreviation that works today would break when an option is added.
+#include "base/mem.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "workload/workload.h"
+
+struct given {
+    struct option option;
+    const char *value;
+};
+
+static bool find_option(const char *name, char letter, struct option *found) {
+    for (const struct option *option = OPTIONS; option->name; option++)
+        if (letter ? option->letter == letter : text_equal(option->name, name)) {
+            *found = *option;
+            return true;
+        }
+    for (const struct workload *const *workload = WORKLOADS; *workload && !letter; workload++)
+        for (const struct workload_option *option = (*workload)->options; option->name; option++)
+            if (text_equal(option->name, name)) {
+                *found = (struct option){.name = option->name,
+                                         .type = OPTION_WORKLOAD,
+                                         .argument = option->argument,
+                                         .commands = "run tune"};
+                return true;
+            }
+    return false;
+}
+
+static bool store_value(struct invocation *invocation, const struct option *option,
+                        const char *value, struct error *err) {
+    void *place = (char *)invocation + option->offset;
+    switch (option->type) {
+    case OPTION_FLAG:
+        return *(bool *)place = true;
+    case OPTION_TEXT:
+        *(const char **)place = value;
+        return *value || FAIL(err, ERROR_USAGE, "it is empty");
+    case OPTION_LIST:
+        return json_array_append_new(*(json_t **)place, field_new_text(value)) == 0;
+    case OPTION_WORKLOAD:
+        return json_object_set_new(invocation->request.options, option->name,
+                                   field_new_text(value)) == 0;
+    case OPTION_TIME:
+        return units_parse_time(value, place, err);
+    case OPTION_REAL:
+        return units_parse_real(value, place, err) &&
+               (*(double *)place > 0 || FAIL(err, ERROR_USAGE, "it must be above 0"));
+    default:
+        return units_parse_count(value, place, err) &&
+               (option->type == OPTION_SEED ||
+                (*(uint64_t *)place >= 1 && *(uint64_t *)place <= 100000000) ||
+                FAIL(err, ERROR_USAGE, "it must be from 1 to 100M"));
+    }
+}
+
+// Reads the option at argv[*at], and its value.
+static bool read_option(int argc, char **argv, int *at, struct given *given, struct error *err) {
+    const char *word = argv[*at];
+    const bool is_long = word[1] == '-';
+    const size_t length = is_long ? strcspn(word, "=") : 2;
+    if (!find_option(label_of("%.*s", (int)length - 2, word + 2).text, is_long ? '\0' : word[1],
+                     &given->option))
+        return FAIL(err, ERROR_USAGE,
+                    "there is no option %.*s; `clscope COMMAND --help` lists them", (int)length,
+                    word);
+    given->value = word + length + (is_long && word[length]);
+    if (!given->option.argument)
+        return !word[length] || FAIL(err, ERROR_USAGE, "--%s takes no value", given->option.name);
+    if (!word[length] && *at + 1 == argc)
+        return FAIL(err, ERROR_USAGE, "--%s needs a value: %s", given->option.name,
+                    given->option.argument);
+    if (!word[length])
+        given->value = argv[++*at];
+    return true;
+}
+
+static void read_word(struct invocation *invocation, const char *word, struct error *err) {
+    if (invocation->command)
+        json_array_append_new(invocation->request.arguments, field_new_text(word));
+    else if (text_equal(word, "help"))
+        invocation->help = true;
+    else if (!(invocation->command = command_find(word)))
+        error_set(err, ERROR_USAGE, "there is no command '%s'; `clscope --help` lists them", word);
+}
+
+static bool check_whole(const struct invocation *invocation, const struct given *given,
+                        size_t count, struct error *err) {
+    const struct command *command = invocation->command;
+    for (size_t i = 0; i < count; i++)
+        if (!command_takes(command, &given[i].option))
+            return FAIL(err, ERROR_USAGE, "--%s is an option of: %s", given[i].option.name,
+                        given[i].option.commands);
+    const size_t arguments = json_array_size(invocation->request.arguments);
+    if (command && (arguments < command->fewest || arguments > command->most))
+        return FAIL(err, ERROR_USAGE, "usage: clscope %s %s%s[OPTIONS]", command->name,
+                    command->arguments, *command->arguments ? " " : "");
+    if (invocation->csv &&
+        (invocation->json || (command && !command->csv.rows) || invocation->request.count))
+        return FAIL(err, ERROR_USAGE,
+                    "--csv needs a command that gives a table, and excludes --json");
+    if (invocation->format && !text_has_word("json csv header", invocation->format))
+        return FAIL(err, ERROR_USAGE, "--format cannot be '%s'; it can be: json csv header",
+                    invocation->format);
+    return true;
+}
+
+bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err) {
+    *invocation = (struct invocation){.request = {.icds = json_array(),
+                                                  .arguments = json_array(),
+                                                  .options = json_object(),
+                                                  .tags = json_array()}};
+    struct given *given = mem_alloc((size_t)argc, sizeof *given);
+    size_t count = 0;
+    bool only_words = false;
+    for (int at = 1; at < argc; at++) {
+        struct error own = {0};
+        if (!only_words && text_equal(argv[at], "--"))
+            only_words = true;
+        else if (only_words || argv[at][0] != '-' || !argv[at][1])
+            read_word(invocation, argv[at], &own);
+        else if (read_option(argc, argv, &at, &given[count], &own) &&
+                 store_value(invocation, &given[count].option, given[count].value, &own))
+            count++;
+        else if (strncmp(own.message, "--", 2) != 0 && given[count].option.name)
+            error_prefix(&own, "--%s", given[count].option.name);
+        if (own.kind && !err->kind)
+            *err = own;
+    }
+    if (!err->kind && !invocation->help && !invocation->version)
+        check_whole(invocation, given, count, err);
+    free(given);
+    return !err->kind;
+}
+
+void invocation_release(struct invocation *invocation) {
+    json_decref(invocation->request.icds);
+    json_decref(invocation->request.arguments);
+    json_decref(invocation->request.options);
+    json_decref(invocation->request.tags);
+}

@@ -1,0 +1,225 @@
+// A T1 file's parameters, conditions, variants, search and budget.
+#include "base/mem.h"
+#include "formats/json_file.h"
+#include "formats/t1_parts.h"
+#include "model/params.h"
+#include "tune/search.h"
+
+#include <math.h>
+#include <strings.h>
+
+char *t1_expression(const json_t *value) {
+    return json_is_string(value) ? mem_strdup(json_string_value(value)) : field_canonical(value);
+}
+
+bool t1_is(const json_t *object, const char *key, const char *word) {
+    return strcasecmp(field_text(object, key), word) == 0;
+}
+
+void t1_add_constants(const struct t1 *t1, struct space *space) {
+    space_add_constant(space, "ProblemSize",
+                       (struct value){.kind = VALUE_LIST, .count = 3, .items = t1->problem_size});
+}
+
+static bool read_problem_size(struct t1 *t1, const json_t *spec, struct error *err) {
+    const json_t *given = json_object_get(spec, "ProblemSize");
+    for (size_t side = 0; side < 3; side++) {
+        const json_t *size = json_is_array(given) ? json_array_get(given, side)
+                             : side               ? NULL
+                                                  : given;
+        const double number = json_is_string(size) ? strtod(json_string_value(size), NULL)
+                              : size               ? json_number_value(size)
+                                                   : 1;
+        if (!(number >= 1 && number < 0x1p53) || number != floor(number))
+            return FAIL(err, ERROR_USAGE,
+                        "KernelSpecification.ProblemSize: expected whole numbers from 1 on");
+        t1->problem_size[side] = value_int((int64_t)number);
+    }
+    return true;
+}
+
+static bool check_values(const json_t *parameter, json_t *values, struct error *err) {
+    const bool unsigned_only = t1_is(parameter, "Type", "uint"),
+               whole = unsigned_only || t1_is(parameter, "Type", "int");
+    FOR_EACH_ITEM (value, values) {
+        const double number = json_number_value(value);
+        if (json_is_string(value) && !params_value_is_safe(json_string_value(value)))
+            return FAIL(err, ERROR_USAGE,
+                        "value %zu cannot stand in a #define: it must be ASCII on one line, "
+                        "with no backslash or comment",
+                        value_at + 1);
+        if (whole && (json_is_string(value) || number != floor(number) || fabs(number) >= 0x1p63 ||
+                      (unsigned_only && number < 0)))
+            return FAIL(err, ERROR_USAGE, "%s is not of type %s", field_label(value).text,
+                        field_text(parameter, "Type"));
+        if (whole && json_is_real(value))
+            json_array_set_new(values, value_at, json_integer((json_int_t)number));
+        else if (t1_is(parameter, "Type", "float") && json_is_integer(value))
+            json_array_set_new(values, value_at, json_real(number));
+    }
+    return true;
+}
+
+static bool read_parameter(struct t1 *t1, const json_t *parameter, json_t *defaults,
+                           struct error *err) {
+    const char *name = field_text(parameter, "Name");
+    if (!text_is_identifier(name) ||
+        (*t1->space.variants[0].name && strcasecmp(name, PARAMS_VARIANT) == 0))
+        return FAIL(err, ERROR_USAGE, "Name: '%s' cannot be the name of a #define here", name);
+    if (!json_object_get(parameter, "Values"))
+        return FAIL(err, ERROR_USAGE, "%s has no Values", name);
+    char *source = t1_expression(json_object_get(parameter, "Values"));
+    json_t *values = space_eval_values(&t1->space, source, err);
+    const bool ok = values && check_values(parameter, values, err) &&
+                    space_add_parameter(&t1->space, name, values, err);
+    if (!ok)
+        error_prefix(err, "Values of %s", name);
+    json_t *initial = json_object_get(parameter, "Default");
+    json_object_set(defaults, name, json_is_array(initial) ? json_array_get(initial, 0) : initial);
+    json_decref(values);
+    free(source);
+    return ok;
+}
+
+// `parts` are the shared ConfigurationSpace and a variant's own, which may be NULL.
+static bool read_space(struct t1 *t1, const json_t *const *parts, const char *own_place,
+                       json_t *defaults, struct error *err) {
+    for (size_t part = 0; part < 2; part++)
+        FOR_EACH_ITEM (parameter, json_object_get(parts[part], "TuningParameters"))
+            if (!read_parameter(t1, parameter, defaults, err)) {
+                error_prefix(err, "%sConfigurationSpace.TuningParameters[%zu]",
+                             part ? own_place : "", parameter_at);
+                return false;
+            }
+    for (size_t part = 0; part < 2; part++)
+        FOR_EACH_ITEM (condition, json_object_get(parts[part], "Conditions")) {
+            const struct label place = label_of("%sConfigurationSpace.Conditions[%zu]",
+                                                part ? own_place : "", condition_at);
+            if (!space_add_condition(&t1->space, field_text(condition, "Expression"), place.text,
+                                     err))
+                return false;
+        }
+    return true;
+}
+
+// Real files give defaults that are not among the values; those are passed over.
+static void choose_initial(struct t1 *t1, const json_t *defaults) {
+    FOR_EACH_KEY (name, defaults) {
+        json_t *one = json_pack("{sO}", name, json_object_get(defaults, name));
+        struct error passed_over;
+        space_apply(&t1->space, one, &t1->initial, &passed_over);
+        json_decref(one);
+    }
+}
+
+static bool read_variant(struct t1 *t1, const json_t *variant, size_t index, struct error *err) {
+    const struct label place = variant ? label_of("Variants[%zu].", index) : (struct label){""};
+    if (variant && !text_is_identifier(field_text(variant, "Name")))
+        return FAIL(err, ERROR_USAGE, "%sName: expected a name of letters, digits and _",
+                    place.text);
+    if (!space_add_variant(&t1->space, field_text(variant, "Name"), err))
+        return false;
+    struct t1_kernel *kernel = &t1->kernels[t1->kernel_count++];
+    kernel->place = label_of("%sKernelSpecification", place.text);
+    kernel->spec = json_object();
+    const json_t *own = json_object_get(variant, "KernelSpecification");
+    json_object_update(kernel->spec, json_object_get(t1->document, "KernelSpecification"));
+    json_object_update(kernel->spec, (json_t *)own);
+    if (json_object_get(own, "Arguments") || json_object_get(own, "ProblemSize"))
+        return FAIL(err, ERROR_USAGE, "%s: variants share their Arguments and ProblemSize",
+                    kernel->place.text);
+    const json_t *parts[] = {json_object_get(t1->document, "ConfigurationSpace"),
+                             json_object_get(variant, "ConfigurationSpace")};
+    json_t *defaults = json_object();
+    const bool ok = read_space(t1, parts, place.text, defaults, err);
+    if (ok && index == 0)
+        choose_initial(t1, defaults);
+    json_decref(defaults);
+    return ok;
+}
+
+static bool read_document(struct t1 *t1, struct error *err) {
+    const json_t *variants = json_object_get(t1->document, "Variants");
+    const json_t *parameters =
+        json_object_get(json_object_get(t1->document, "ConfigurationSpace"), "TuningParameters");
+    if (!json_is_array(parameters) && !json_array_size(variants))
+        return FAIL(err, ERROR_USAGE,
+                    "not a T1 problem: it has no ConfigurationSpace.TuningParameters");
+    const size_t count = MAX(json_array_size(variants), 1);
+    t1->kernels = mem_alloc(MIN(count, SPACE_MAX_VARIANTS), sizeof *t1->kernels);
+    t1_add_constants(t1, &t1->space);
+    bool ok = read_problem_size(t1, json_object_get(t1->document, "KernelSpecification"), err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = read_variant(t1, json_array_get(variants, i), i, err);
+    return ok;
+}
+
+bool t1_read(const char *path, struct t1 *t1, struct error *err) {
+    *t1 = (struct t1){.document = json_file_read(path, JSON_FILE_PROBLEM, err)};
+    if (!t1->document)
+        return false;
+    t1->path = realpath(path, NULL);
+    if (!t1->path)
+        return FAIL(err, ERROR_USAGE, "%s is not a plain file; each worker must be able to read it",
+                    path);
+    t1->folder = mem_strdup(t1->path);
+    t1->folder[basename(t1->path) - t1->path] = '\0';
+    if (read_document(t1, err))
+        return true;
+    error_prefix(err, "%s", path);
+    return false;
+}
+
+static const char *strategy_named(const char *name) {
+    static const char *const NAMES[][2] = {{"Deterministic", "full"},
+                                           {"brute_force", "full"},
+                                           {"full", "full"},
+                                           {"Random", "random"},
+                                           {"random_sample", "random"},
+                                           {"MCMC", "annealing"},
+                                           {"simulated_annealing", "annealing"},
+                                           {"annealing", "annealing"},
+                                           {"pso", "pso"}};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (strcasecmp(NAMES[i][0], name) == 0)
+            return NAMES[i][1];
+    return "auto"; // for other tools' own methods
+}
+
+static bool read_limit(const json_t *limit, json_t *settings, struct error *err) {
+    const char *key = t1_is(limit, "Type", "TuningDuration")          ? "budget_s"
+                      : t1_is(limit, "Type", "ConfigurationCount")    ? "most_trials"
+                      : t1_is(limit, "Type", "ConfigurationFraction") ? "fraction"
+                                                                      : NULL;
+    const double value = strtod(field_label(json_object_get(limit, "BudgetValue")).text, NULL);
+    if (!key || !(value > 0) || (text_equal(key, "fraction") && value > 1))
+        return FAIL(err, ERROR_USAGE,
+                    "Budget: expected a Type of TuningDuration, ConfigurationCount or "
+                    "ConfigurationFraction (up to 1), and a BudgetValue above 0");
+    field_set_real(settings, key, value);
+    return true;
+}
+
+json_t *t1_search(const struct t1 *t1, struct error *err) {
+    const json_t *search = json_object_get(t1->document, "Search"),
+                 *budget = json_object_get(t1->document, "Budget");
+    const char *strategy = strategy_named(field_text(search, "Name"));
+    json_t *settings = json_pack("{sss{}}", "strategy", strategy, "settings");
+    // Attributes are each tool's own, so they are read only under one of clscope's names for a
+    // strategy.
+    FOR_EACH_ITEM (attribute, json_object_get(search, "Attributes"))
+        if (field_is(attribute, "Name", "model"))
+            json_object_set(settings, "model", json_object_get(attribute, "Value"));
+        else if (field_is(search, "Name", strategy) &&
+                 search_has_setting(field_text(attribute, "Name")))
+            json_object_set(json_object_get(settings, "settings"), field_text(attribute, "Name"),
+                            json_object_get(attribute, "Value"));
+    bool ok = !json_is_object(budget) || read_limit(budget, settings, err);
+    FOR_EACH_ITEM (limit, budget)
+        ok = ok && read_limit(limit, settings, err);
+    if (ok)
+        return settings;
+    error_prefix(err, "%s", t1->path);
+    json_decref(settings);
+    return NULL;
+}

@@ -1,0 +1,91 @@
+// What a user can ask for. A front end starts a job, waits on its descriptors, and steps it until
+// it is done; no call here waits for a driver.
+#pragma once
+
+#include "model/run.h"
+#include "store/store.h"
+#include "worker/supervisor.h"
+
+// Zero, NULL or false is always the default. A job borrows its request.
+struct request {
+    const char *db, *device;
+    json_t *icds;      // strings
+    json_t *arguments; // strings: WHAT, a pattern, RUNS or files, as the job reads them
+    json_t *options;   // the workloads' options, as strings
+    json_t *tags;
+    double timeout;
+    bool no_store, verbose;
+
+    uint64_t samples, seed, repeat;
+    const char *params, *params_from;
+    bool defaults;
+    double tune_first; // seconds
+
+    const char *strategy, *model, *search, *resume, *shard, *replay;
+    double budget, fraction;
+    uint64_t trials, jobs;
+    bool count;
+
+    double soak;
+    const char *host, *kind, *since;
+    uint64_t limit;
+    const char *fail_slower;
+    bool move;
+};
+
+struct progress {
+    struct label title; // what is in hand
+    char phase[32];
+    size_t done, total; // pieces of the whole job
+    bool tuning;
+    size_t trials;
+    double share, best_ms, seconds_left; // of a tuning; NaN where unknown
+};
+
+// The devices, which every job that needs one finds first.
+struct listing {
+    json_t *drivers;   // as drivers_list gives them, each with its worker's reply merged in
+    json_t *platforms; // name, icd, status, message
+    struct device *devices;
+    size_t count;
+    struct worker **workers;
+    bool done;
+};
+
+struct job {
+    const struct job_kind *kind;
+    const struct request *request;
+    json_t *result; // the command's JSON form, which grows as work ends
+    json_t *notes;  // warnings and drivers' output, as strings; the front end empties it
+    struct progress progress;
+    struct error error; // why the job could not be done
+    bool found_wrong, found_failure, found_slower, cancelled;
+
+    struct crew *crew;
+    struct listing listing;
+    struct store *store;
+    bool store_failed, finished;
+    void *state;
+};
+
+struct job_kind {
+    size_t state_bytes;
+    // Optional. Checks the request before any driver is asked; false if no devices are needed.
+    bool (*begin)(struct job *job);
+    bool (*step)(struct job *job);    // true once it is done
+    void (*release)(struct job *job); // optional
+};
+
+extern const struct job_kind JOB_DEVICES, JOB_INFO, JOB_DOCTOR, JOB_RUN, JOB_TUNE, JOB_HISTORY,
+    JOB_SHOW, JOB_COMPARE, JOB_IMPORT, JOB_TAG, JOB_FORGET;
+
+struct job *job_start(const struct job_kind *kind, const struct request *request);
+size_t job_fds(const struct job *job, struct pollfd *fds); // at most CREW_MOST_FDS
+int job_wait_ms(const struct job *job);                    // the longest wait before the next step
+bool job_step(struct job *job);                            // true once it is done
+void job_cancel(struct job *job); // finished work is kept; go on stepping until it is done
+void job_free(struct job *job);
+int job_exit_status(const struct job *job);
+
+// Whether a row of `info` is among those that `pattern`, which may be NULL, asks for.
+bool job_property_matches(const json_t *row, const char *pattern);

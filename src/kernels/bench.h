@@ -1,0 +1,77 @@
+// What a workload's kernels see of the harness. Errors are sticky: every function here and in probe
+// does nothing once `bench->err` is set.
+#pragma once
+
+#include "kernels/kernels.h"
+#include "model/precision.h"
+#include "probe/plan.h"
+
+enum data_kind {
+    DATA_NONE,
+    DATA_EXACT, // small integers, on which any order of operations gives the same bits
+    DATA_REAL,
+};
+
+enum buffer_role {
+    BUFFER_INPUT,
+    BUFFER_OUTPUT, // poisoned before each checked pass
+    BUFFER_INOUT,  // restored before every pass
+};
+
+struct held_buffer {
+    struct buffer *buffer, *pristine;
+    enum buffer_role role;
+};
+
+struct bench {
+    struct harness *harness;
+    struct context *context;
+    const struct device *device;
+    const struct kernel_ops *ops;
+    json_t *problem, *input;
+    const struct precision *precision;
+    uint64_t seed;
+    enum data_kind data;
+    bool host_clock;      // set by a workload that events cannot time
+    const char *verified; // "reference", unless the workload says otherwise
+    struct held_buffer *buffers;
+    size_t buffer_count;
+    uint64_t known_good;      // the hash of outputs that passed on the exact data in hand, or 0
+    void *state;              // the workload's own
+    struct text options, log; // of the latest builds
+    struct error *err;
+};
+
+struct verdict {
+    double max_error, tolerance;
+};
+
+struct kernel_ops {
+    const char *name;
+    const char *const *sources; // ends with NULL
+    bool has_exact;
+    size_t state_bytes;
+
+    void (*open)(struct bench *bench); // makes the buffers
+    void (*fill)(struct bench *bench); // writes inputs of the kind bench->data, and their reference
+    void (*plan)(struct bench *bench, const json_t *params, struct plan *plan);
+    void (*check)(struct bench *bench, struct verdict *verdict); // a failure is ERROR_WRONG
+    void (*report)(struct bench *bench, json_t *reply);          // optional; after the last check
+    void (*close)(struct bench *bench);                          // optional
+};
+
+extern const struct kernel_ops KERNELS_PEAK, KERNELS_GEMM, KERNELS_REDUCE, KERNELS_SCAN,
+    KERNELS_SU3, KERNELS_NET, KERNELS_CUSTOM;
+
+const struct kernel_ops *kernels_find(const char *name); // NULL if unknown
+
+struct buffer *bench_buffer(struct bench *bench, const char *name, uint64_t bytes,
+                            enum buffer_role role);
+
+// Builds common.cl and `sources`, which ends with NULL, with `defines` and the problem's precision.
+// Takes the reference to `defines`.
+struct program *bench_program(struct bench *bench, const char *const *sources, json_t *defines);
+#define SOURCES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// Also tells the parent that a long step is still making progress.
+void bench_announce(struct bench *bench, enum activity activity);

@@ -1,0 +1,51 @@
+// Seeded inputs, their way to and from the device, and the comparison of results.
+#pragma once
+
+#include "base/rng.h"
+#include "kernels/bench.h"
+#include "tune/formula.h"
+
+enum { DATA_CHUNK = 1 << 17 }; // elements that travel at once
+
+// An endless array of inputs, of which any element can be had at any time.
+struct stream {
+    uint64_t seed;
+    enum data_kind kind;
+    unsigned shift; // drops the bits that the stored type could not hold
+    double step;
+};
+
+struct stream data_stream(const struct bench *bench, uint64_t number);
+
+// Exact data is 1 or 2 with either sign. Real data is uniform in [-1, 1).
+static inline double data_at(const struct stream *stream, uint64_t index) {
+    static const double SMALL[] = {1, -1, 2, -2};
+    const uint64_t bits = rng_at(stream->seed, index);
+    return stream->kind == DATA_EXACT ? SMALL[bits >> 62]
+                                      : (double)((int64_t)bits >> stream->shift) * stream->step;
+}
+
+// Both take at most DATA_CHUNK elements, in the stored form of `type`.
+void data_write(struct bench *bench, struct buffer *buffer, const struct precision *type,
+                uint64_t first, size_t count, const union number *values);
+void data_read(struct bench *bench, struct buffer *buffer, const struct precision *type,
+               uint64_t first, size_t count, union number *values);
+void data_write_stream(struct bench *bench, struct buffer *buffer, const struct stream *stream);
+
+double data_round(const struct precision *type, double value); // as storing it would
+
+// The bound on the error of a sum of `terms`, relative to their root sum of squares. Errors add up
+// like a random walk; the factor leaves room for the worst of billions of such sums.
+double data_tolerance(const struct bench *bench, double terms);
+
+// Counts |got - want| / scale into the verdict; false if that is past its tolerance, or NaN.
+static inline bool verdict_add(struct verdict *verdict, double got, double want, double scale) {
+    if (got == want)
+        return true;
+    const double error = (got > want ? got - want : want - got) / scale;
+    verdict->max_error = error <= verdict->max_error ? verdict->max_error : error;
+    return error <= verdict->tolerance;
+}
+
+// Sets the bench's error for the element at `place`, unless it has one.
+void data_report_wrong(struct bench *bench, const char *place, double got, double want);

@@ -1,0 +1,21 @@
+// Plans one batched matrix product, for `gemm` and for the network's convolutions.
+#pragma once
+
+#include "kernels/bench.h"
+
+struct operand {
+    struct buffer *buffer;
+    uint64_t lines; // M for A, N for B
+    bool k_fast;    // each line's k elements are contiguous
+};
+
+struct product {
+    struct operand a, b;
+    struct buffer *c;
+    uint64_t k, batch;
+    double alpha, beta;
+    const char *layer;
+};
+
+void product_plan(struct bench *bench, const json_t *params, struct product product,
+                  struct plan *plan);

@@ -1,0 +1,77 @@
+#include "kernels/net/layout.h"
+
+#include "base/mem.h"
+
+// Takes `values`.
+static struct buffer *upload(struct bench *bench, float *values, size_t count) {
+    bench_announce(bench, ACTIVITY_PREPARE);
+    struct buffer *buffer = bench_buffer(bench, "weights", count * sizeof *values, BUFFER_INPUT);
+    buffer_write(buffer, 0, count * sizeof *values, values, bench->err);
+    free(values);
+    return buffer;
+}
+
+// G g G^T for each pair of channels, as [cell][input][output].
+struct buffer *layout_winograd(struct bench *bench, const struct unit *unit, size_t winograd) {
+    static const double G2[4][3] = {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
+    static const double G4[6][3] = {{1.0 / 4, 0, 0},
+                                    {-1.0 / 6, -1.0 / 6, -1.0 / 6},
+                                    {-1.0 / 6, 1.0 / 6, -1.0 / 6},
+                                    {1.0 / 24, 1.0 / 12, 1.0 / 6},
+                                    {1.0 / 24, -1.0 / 12, 1.0 / 6},
+                                    {0, 0, 1}};
+    const double(*g)[3] = winograd == 2 ? G2 : G4;
+    const size_t cells = winograd == 2 ? 4 : 6, outputs = unit->bias.count,
+                 inputs = unit->weights.count / (9 * outputs);
+    const size_t width = round_up(outputs, NET_PAD), plane = round_up(inputs, NET_PAD) * width;
+    float *values = mem_alloc(cells * cells * plane, sizeof *values);
+    for (size_t pair = 0; pair < inputs * outputs; pair++) {
+        const size_t c = pair / outputs, f = pair % outputs;
+        const float *w = unit->weights.values + (f * inputs + c) * 9;
+        const double scale = unit_scale(unit, f);
+        for (size_t i = 0; i < cells; i++) {
+            double line[3];
+            for (size_t x = 0; x < 3; x++)
+                line[x] = scale * (g[i][0] * w[x] + g[i][1] * w[3 + x] + g[i][2] * w[6 + x]);
+            for (size_t j = 0; j < cells; j++)
+                values[(i * cells + j) * plane + c * width + f] =
+                    (float)(line[0] * g[j][0] + line[1] * g[j][1] + line[2] * g[j][2]);
+        }
+    }
+    return upload(bench, values, cells * cells * plane);
+}
+
+struct buffer *layout_shifts(struct bench *bench, const struct unit *unit) {
+    const size_t width = round_up(unit->bias.count, NET_PAD);
+    float *values = mem_alloc(width, sizeof *values);
+    for (size_t f = 0; f < unit->bias.count; f++)
+        values[f] = (float)unit_shift(unit, f);
+    return upload(bench, values, width);
+}
+
+struct buffer *layout_heads(struct bench *bench, const struct weights *weights) {
+    const size_t width = round_up(weights->filters, NET_PAD);
+    float *values = mem_alloc(3 * width + 4, sizeof *values);
+    for (size_t head = 0; head < 3; head++) {
+        const struct unit unit =
+            head < 2 ? weights_policy_unit(weights) : weights_value_unit(weights);
+        for (size_t c = 0; c < weights->filters; c++)
+            values[head * width + c] =
+                (float)(unit_scale(&unit, head % 2) *
+                        unit.weights.values[head % 2 * weights->filters + c]);
+        values[3 * width + head] = (float)unit_shift(&unit, head % 2);
+    }
+    return upload(bench, values, 3 * width + 4);
+}
+
+struct buffer *layout_dense(struct bench *bench, struct dense dense) {
+    const size_t outputs = dense.bias.count, inputs = dense.weights.count / outputs;
+    const size_t width = round_up(outputs, NET_PAD);
+    float *values = mem_alloc((inputs + 1) * width, sizeof *values);
+    for (size_t o = 0; o < outputs; o++) {
+        for (size_t i = 0; i < inputs; i++)
+            values[i * width + o] = dense.weights.values[o * inputs + i];
+        values[inputs * width + o] = dense.bias.values[o];
+    }
+    return upload(bench, values, (inputs + 1) * width);
+}

@@ -1,0 +1,114 @@
+// The ceilings of arithmetic, tensor cores and local memory.
+#include "base/mem.h"
+#include "base/rng.h"
+#include "embedded.h"
+#include "kernels/peak/peak.h"
+#include "model/params.h"
+
+#include <inttypes.h>
+
+enum { LONG_ENOUGH_MS = 8 };
+
+static uint64_t most_items(const struct device *device) {
+    const enum device_class class = device_class(device);
+    return MIN(class == DEVICE_GPU   ? 1 << 24
+               : class == DEVICE_CPU ? 1 << 20
+                                     : 256,
+               device->max_alloc / 8);
+}
+
+static void compute_open(struct bench *bench) {
+    struct peak *peak = bench->state;
+    if (text_equal(peak->figure, "tensor") && bench->device->nvidia_arch < 80)
+        error_set(bench->err, ERROR_UNSUPPORTED,
+                  "tensor cores are reached only on NVIDIA, from Ampere on");
+    if (text_equal(peak->figure, "local"))
+        bench->precision = precision_find("i32");
+    peak->from = bench_buffer(bench, "seeds", sizeof peak->seeds, BUFFER_INPUT);
+    peak->to =
+        bench_buffer(bench, "sums", most_items(bench->device) * sizeof(int32_t), BUFFER_OUTPUT);
+}
+
+static void compute_fill(struct bench *bench) {
+    struct peak *peak = bench->state;
+    for (size_t i = 0; i < COUNT_OF(peak->seeds); i++)
+        peak->seeds[i] = (int32_t)(1 + rng_at(bench->seed, i) % 500);
+    buffer_write(peak->from, 0, sizeof peak->seeds, peak->seeds, bench->err);
+}
+
+static void add_launch(struct bench *bench, struct program *program, const char *variant,
+                       struct plan *plan) {
+    const struct peak *peak = bench->state;
+    const bool local = text_equal(variant, "local");
+    const double lanes = (double)(peak->items * peak->steps * peak->chains * peak->width);
+    plan_release(plan);
+    plan_add_launch(
+        plan,
+        &(struct launch){.program = program,
+                         .kernel = local ? "local_read" : variant,
+                         .groups = {peak->items / peak->group},
+                         .items = {peak->group},
+                         .flops = local ? 0 : lanes * (text_equal(variant, "tensor") ? 32 : 2),
+                         .bytes = local ? lanes * 4 : 0,
+                         ARGUMENTS(ARG_BUFFER(peak->from), ARG_BUFFER(peak->to),
+                                   ARG_U32(peak->steps), ARG_U32(1))},
+        bench->err);
+}
+
+static void compute_plan(struct bench *bench, const json_t *params, struct plan *plan) {
+    struct peak *peak = bench->state;
+    const char *variant = field_text(params, PARAMS_VARIANT);
+    const bool half = text_equal(peak->figure, "fp16"), tensor = text_equal(variant, "tensor");
+    peak->group = MAX(field_size(params, "GROUP"), 1);
+    peak->chains = MAX(field_size(params, "CHAINS"), 1);
+    peak->width = tensor ? 4 : field_size(params, "WIDTH");
+    // A half counts exactly only up to 2048.
+    peak->steps = device_class(bench->device) == DEVICE_SIMULATOR ? 32
+                  : half || tensor                                ? 1472
+                                                                  : 16384;
+    json_t *defines = json_deep_copy(params);
+    field_set_size(defines, label_of("FIGURE_%s", variant).text, 1);
+    struct program *program = bench_program(bench, SOURCES(CL_PEAK_COMPUTE), defines);
+    if (bench->err->kind == ERROR_BUILD && (tensor || (half && !bench->device->fp16))) {
+        text_free(&bench->log);
+        error_set(bench->err, ERROR_UNSUPPORTED, "the compiler has no %s",
+                  half ? "half arithmetic" : "inline PTX");
+    }
+    // The launch grows from one group for each unit, so that a slow device's watchdog never fires.
+    bench_announce(bench, ACTIVITY_RUN);
+    const uint64_t most = most_items(bench->device);
+    peak->items = peak->group * MIN(bench->device->compute_units, most / peak->group);
+    for (struct timing first, second; !bench->err->kind; peak->items *= 2) {
+        add_launch(bench, program, variant, plan);
+        plan_run(plan, 0, &first, bench->err);
+        plan_run(plan, 0, &second, bench->err);
+        if (MIN(first.host_ms, second.host_ms) >= LONG_ENOUGH_MS || peak->items * 2 > most)
+            break;
+    }
+}
+
+static int64_t expected(const struct peak *peak, uint64_t item) {
+    const int64_t steps = (int64_t)peak->steps, chains = (int64_t)peak->chains,
+                  width = (int64_t)peak->width;
+    if (text_equal(peak->figure, "local"))
+        return peak->seeds[(item - item % peak->group) % 256] * steps * width;
+    const int64_t seed = peak->seeds[item % 256];
+    const int64_t step = text_equal(peak->figure, "tensor") ? 16 : seed % 2 ? 1 : -1;
+    return chains * width * (seed + steps * step) + chains * width * (chains + width - 2) / 2;
+}
+
+static void compute_check(struct bench *bench, struct verdict *verdict) {
+    (void)verdict;
+    const struct peak *peak = bench->state;
+    int32_t *got = mem_alloc(peak->items, sizeof *got);
+    buffer_read(peak->to, 0, peak->items * sizeof *got, got, bench->err);
+    for (uint64_t i = 0; i < peak->items && !bench->err->kind; i++)
+        if (got[i] != expected(peak, i))
+            error_set(bench->err, ERROR_WRONG,
+                      "the sum of work-item %" PRIu64 " is %d, but should be %" PRId64, i, got[i],
+                      expected(peak, i));
+    free(got);
+}
+
+const struct kernel_ops PEAK_COMPUTE = {
+    .open = compute_open, .fill = compute_fill, .plan = compute_plan, .check = compute_check};

@@ -1,0 +1,143 @@
+// The ceilings of global memory and of transfers, and the latency of a launch.
+#include "base/mem.h"
+#include "base/rng.h"
+#include "embedded.h"
+#include "kernels/peak/peak.h"
+
+#include <inttypes.h>
+
+enum { CHUNK_WORDS = 1 << 20 };
+
+static bool is_figure(const struct peak *peak, const char *figures) {
+    return text_has_word(figures, peak->figure);
+}
+
+static bool is_transfer(const struct peak *peak) {
+    return strstr(peak->figure, "load") != NULL;
+}
+
+static bool is_download(const struct peak *peak) {
+    return is_figure(peak, "download download_pinned");
+}
+
+static uint32_t word_at(const struct bench *bench, uint64_t index) {
+    return (uint32_t)(rng_at(bench->seed, index) >> 32);
+}
+
+static void memory_open(struct bench *bench) {
+    struct peak *peak = bench->state;
+    const uint64_t bytes = MAX(field_size(bench->problem, "bytes"), sizeof(uint32_t));
+    const enum device_class class = device_class(bench->device);
+    const uint64_t traffic = class == DEVICE_SIMULATOR    ? 1 << 16
+                             : bench->device->host_memory ? 1 << 28
+                                                          : UINT64_C(1) << 32;
+    peak->words = bytes / sizeof(uint32_t);
+    peak->repeats = is_figure(peak, "working_set") ? MAX(traffic / bytes, 1) : 1;
+    // What a program waits for is the host's time, and a transfer's events can miss its staging.
+    bench->host_clock = is_transfer(peak) || is_figure(peak, "latency");
+    if (!is_transfer(peak) || is_download(peak))
+        peak->from =
+            bench_buffer(bench, "source", is_figure(peak, "write") ? 64 : bytes, BUFFER_INPUT);
+    if (!is_download(peak)) // a reading work-item leaves one word for at least 256 bytes
+        peak->to =
+            bench_buffer(bench, "target",
+                         is_figure(peak, "read working_set") ? bytes * peak->repeats / 64 : bytes,
+                         BUFFER_OUTPUT);
+    if (is_transfer(peak))
+        host_block_create(&peak->host, bench->context, bytes,
+                          strstr(peak->figure, "pinned") != NULL, bench->err);
+}
+
+static void memory_fill(struct bench *bench) {
+    struct peak *peak = bench->state;
+    uint32_t *chunk = mem_alloc(CHUNK_WORDS, sizeof *chunk), sum = 0;
+    const uint64_t words = is_figure(peak, "write") ? 16 : peak->words;
+    for (uint64_t first = 0; first < words && !bench->err->kind; first += CHUNK_WORDS) {
+        const size_t count = MIN(CHUNK_WORDS, words - first);
+        for (size_t i = 0; i < count; i++)
+            sum += chunk[i] = word_at(bench, first + i);
+        if (peak->from)
+            buffer_write(peak->from, first * sizeof *chunk, count * sizeof *chunk, chunk,
+                         bench->err);
+        else
+            memcpy((uint32_t *)peak->host.data + first, chunk, count * sizeof *chunk);
+    }
+    peak->sum = sum;
+    free(chunk);
+}
+
+static void plan_stream(struct bench *bench, const json_t *params, struct plan *plan) {
+    struct peak *peak = bench->state;
+    const uint64_t group = field_size(params, "GROUP"), width = field_size(params, "WIDTH");
+    const uint64_t tiles =
+        peak->words * peak->repeats / (group * width * field_size(params, "UNROLL"));
+    const bool reads = is_figure(peak, "read working_set");
+    const uint64_t turns = group == 1 ? MAX(tiles / 256, 16) : reads ? MIN(tiles, 16) : 1;
+    json_t *defines = json_deep_copy(params);
+    field_set_size(defines, "APART", group == 1 && !is_figure(peak, "working_set"));
+    peak->items = tiles / turns * group;
+    plan_add_launch(
+        plan,
+        &(struct launch){.program = bench_program(bench, SOURCES(CL_PEAK_STREAM), defines),
+                         .kernel = reads ? "read" : peak->figure,
+                         .groups = {tiles / turns},
+                         .items = {group},
+                         .bytes = (double)(peak->words * peak->repeats) *
+                                  (is_figure(peak, "copy") ? 8 : 4),
+                         ARGUMENTS(ARG_BUFFER(peak->from), ARG_BUFFER(peak->to), ARG_U32(turns),
+                                   ARG_U64(peak->words / width - 1))},
+        bench->err);
+}
+
+static void memory_plan(struct bench *bench, const json_t *params, struct plan *plan) {
+    const struct peak *peak = bench->state;
+    if (is_transfer(peak))
+        plan_add_transfer(plan,
+                          (struct transfer){.buffer = peak->from ? peak->from : peak->to,
+                                            .host = peak->host.data,
+                                            .to_device = !peak->from},
+                          bench->err);
+    else if (is_figure(peak, "latency"))
+        plan_add_launch(
+            plan,
+            &(struct launch){.kernel = "latency",
+                             .groups = {1},
+                             .program = bench_program(bench, SOURCES(CL_PEAK_STREAM),
+                                                      json_pack("{sisisisi}", "GROUP", 1, "WIDTH",
+                                                                4, "UNROLL", 1, "APART", 0)),
+                             ARGUMENTS(ARG_BUFFER(peak->from), ARG_BUFFER(peak->to))},
+            bench->err);
+    else
+        plan_stream(bench, params, plan);
+}
+
+static void memory_check(struct bench *bench, struct verdict *verdict) {
+    (void)verdict;
+    const struct peak *peak = bench->state;
+    const bool reads = is_figure(peak, "read working_set"), writes = is_figure(peak, "write");
+    const uint64_t words = reads ? peak->items : peak->words;
+    const uint32_t start = word_at(bench, 0);
+    uint32_t *chunk = mem_alloc(CHUNK_WORDS, sizeof *chunk), sum = 0;
+    for (uint64_t first = 0; first < words && !bench->err->kind; first += CHUNK_WORDS) {
+        const size_t count = MIN(CHUNK_WORDS, words - first);
+        uint32_t *got = peak->to ? chunk : (uint32_t *)peak->host.data + first;
+        if (peak->to)
+            buffer_read(peak->to, first * sizeof *chunk, count * sizeof *chunk, chunk, bench->err);
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t want =
+                writes ? start + (uint32_t)(first + i) * 0x9e3779b9U : word_at(bench, first + i);
+            sum += got[i];
+            if (!reads && got[i] != want && !bench->err->kind)
+                error_set(bench->err, ERROR_WRONG,
+                          "word %" PRIu64 " is 0x%08x, but should be 0x%08x", first + i, got[i],
+                          want);
+        }
+        memset(got, 0xff, count * sizeof *got); // the next download must bring it all again
+    }
+    if (reads && sum != peak->sum * (uint32_t)peak->repeats && !bench->err->kind)
+        error_set(bench->err, ERROR_WRONG, "the words that were read have the wrong sum");
+    free(chunk);
+}
+
+const struct kernel_ops PEAK_MEMORY = {
+    .open = memory_open, .fill = memory_fill, .plan = memory_plan, .check = memory_check};

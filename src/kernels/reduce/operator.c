@@ -1,0 +1,133 @@
+#include "kernels/reduce/operator.h"
+
+#include "base/mem.h"
+#include "embedded.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+void operator_open(struct fold_data *op, struct bench *bench) {
+    fold_parse(&op->fold, bench->problem, bench->err);
+    op->size = field_size(bench->problem, "size");
+    const uint64_t bytes = op->size * bench->precision->bytes;
+    op->x = bench_buffer(bench, "x", bytes, BUFFER_INPUT);
+    op->y = op->fold.two_inputs ? bench_buffer(bench, "y", bytes, BUFFER_INPUT) : op->x;
+    op->xs = mem_alloc(DATA_CHUNK, 3 * sizeof *op->xs);
+    op->ys = op->xs + DATA_CHUNK;
+    op->mapped = op->fold.maps_x ? op->xs : op->ys + DATA_CHUNK;
+    const double init = op->fold.init.real;
+    op->exact_op = bench->precision->integer ||
+                   (!field_is(bench->problem, "op", "custom") &&
+                    (!op->fold.is_sum || (init == floor(init) && fabs(init) < 0x1p20)));
+}
+
+void operator_close(struct fold_data *op) {
+    fold_release(&op->fold);
+    free(op->xs);
+}
+
+// Exact data for an extreme climbs, so that a running extreme keeps changing, and has one peak
+// twice, so that an argmax must take the first.
+static void make_climb(const struct fold_data *op, const struct stream *stream, double sign,
+                       uint64_t first, size_t count, union number *to) {
+    const uint64_t peak = rng_at(stream->seed, 0) % op->size, again = peak + (op->size - peak) / 2;
+    const double slope = 1000 / (double)op->size;
+    for (uint64_t at = first; at < first + count; at++)
+        to[at - first].real =
+            sign *
+            (at == peak || at == again ? 2000 : floor((double)at * slope) + data_at(stream, at));
+}
+
+static void make_input(const struct fold_data *op, const struct bench *bench, uint64_t number,
+                       uint64_t first, size_t count, union number *to) {
+    const struct stream stream = data_stream(bench, number);
+    const char *name = field_text(bench->problem, "op");
+    const bool exact = bench->data == DATA_EXACT, integer = bench->precision->integer;
+    if (exact && text_has_word("min max argmax", name)) {
+        make_climb(op, &stream, text_equal(name, "min") ? -1 : 1, first, count, to);
+    } else if (exact || !integer) {
+        for (size_t i = 0; i < count; i++)
+            to[i].real = data_at(&stream, first + i);
+    }
+    // Squares never cancel, so past 2^22 of them only a share can be nonzero if the sum is to be
+    // exact.
+    const bool thinned =
+        exact && !integer && bench->precision->sum_bytes == 4 && text_equal(name, "sumsq");
+    const uint64_t one_in = ceil_div(op->size, 1 << 22);
+    for (size_t i = 0; thinned && one_in > 1 && i < count; i++)
+        to[i].real = (rng_at(~stream.seed, first + i) >> 32) * one_in >> 32 ? 0 : to[i].real;
+    for (size_t i = 0; integer && i < count; i++)
+        to[i].whole =
+            exact ? (int64_t)to[i].real
+                  : (int64_t)rng_at(stream.seed, first + i) >> (64 - 8 * bench->precision->bytes);
+}
+
+size_t operator_make_chunk(struct fold_data *op, const struct bench *bench, uint64_t first) {
+    const size_t count = MIN(DATA_CHUNK, op->size - first);
+    make_input(op, bench, 0, first, count, op->xs);
+    if (op->fold.two_inputs)
+        make_input(op, bench, 1, first, count, op->ys);
+    const struct precision *precision = bench->precision;
+    for (size_t i = 0; !op->fold.maps_x && i < count; i++) {
+        union number in[3] = {op->xs[i], op->ys[i], {.whole = (int64_t)(first + i)}};
+        if (!precision->integer) // the kernel's index is a `real` too
+            in[2].real = precision->sum_bytes == 4 ? (float)in[2].whole : (double)in[2].whole;
+        op->mapped[i] = formula_eval(&op->fold.map, in);
+    }
+    return count;
+}
+
+void operator_write_chunk(const struct fold_data *op, struct bench *bench, uint64_t first,
+                          size_t count) {
+    data_write(bench, op->x, bench->precision, first, count, op->xs);
+    if (op->fold.two_inputs)
+        data_write(bench, op->y, bench->precision, first, count, op->ys);
+}
+
+double operator_tolerance(const struct fold_data *op, const struct bench *bench) {
+    const bool picks = text_has_word("min max argmax", field_text(bench->problem, "op"));
+    if (picks || (op->exact_op && bench->data == DATA_EXACT))
+        return 0;
+    return data_tolerance(bench, (double)op->size);
+}
+
+void operator_check(struct bench *bench, struct verdict *verdict, const char *place,
+                    union number got, union number want, double squares) {
+    if (bench->err->kind)
+        return;
+    if (bench->precision->integer && got.whole != want.whole)
+        error_set(bench->err, ERROR_WRONG, "%s is %" PRId64 ", but should be %" PRId64, place,
+                  got.whole, want.whole);
+    if (bench->precision->integer)
+        return;
+    if (isnan(want.real) ||
+        (isfinite(want.real) && isinf((float)want.real) && bench->precision->sum_bytes == 4))
+        error_set(bench->err, ERROR_USAGE, "the operator makes %s %g, which cannot be checked",
+                  place, want.real);
+    else if (!verdict_add(verdict, got.real, want.real, fmax(sqrt(squares), fabs(want.real))))
+        data_report_wrong(bench, place, got.real, want.real);
+}
+
+struct program *operator_program(const struct fold_data *op, struct bench *bench,
+                                 const char *source, json_t *defines) {
+    struct text code = {0};
+    text_add(&code, "INLINE real map(real x, real y, ulong i) { return ");
+    formula_add_code(&op->fold.map, &code);
+    text_add(&code, "; }\nINLINE real combine(real a, real b) { return ");
+    formula_add_code(&op->fold.combine, &code);
+    // As bits, which carry any value exactly.
+    const float narrow = (float)op->fold.init.real;
+    uint32_t bits = (uint32_t)op->fold.init.whole;
+    if (!bench->precision->integer)
+        memcpy(&bits, &narrow, sizeof bits);
+    if (bench->precision->sum_bytes == 4)
+        text_addf(&code, "; }\n#define INIT JOIN(as_, REAL)(0x%" PRIx32 "U)\n", bits);
+    else
+        text_addf(&code, "; }\n#define INIT JOIN(as_, REAL)(0x%" PRIx64 "UL)\n",
+                  (uint64_t)op->fold.init.whole);
+    field_set_size(defines, "TWO_INPUTS", op->fold.two_inputs);
+    struct program *program =
+        bench_program(bench, SOURCES(CL_OPERATOR, code.data, source), defines);
+    text_free(&code);
+    return program;
+}

@@ -1,0 +1,170 @@
+// The doctor's checks of one device.
+#include "base/mem.h"
+#include "base/rng.h"
+#include "base/units.h"
+#include "embedded.h"
+#include "kernels/harness.h"
+
+enum { WORDS = 4096, LOOP_STEPS = 200000, TURNS = 5, PLACES = 16 };
+
+struct selftest {
+    struct harness *harness;
+    const char *name;
+    struct plan plan;
+    struct buffer *in;
+    uint32_t inputs[WORDS];
+    size_t group;
+    json_t *reply;
+    struct error *err;
+};
+
+static struct program *build(struct selftest *test) {
+    harness_announce(test->harness, ACTIVITY_BUILD);
+    struct text log = {0};
+    const struct label options = text_has_word("fp16 fp64", test->name)
+                                     ? label_of("-DTEST_%s", test->name)
+                                     : (struct label){""};
+    struct program *program =
+        program_get(test->harness->context, CL_SELFTEST, options.text, &log, test->err);
+    text_free(&log);
+    return program;
+}
+
+static void launch(struct selftest *test, struct buffer *out, size_t items, size_t count) {
+    const size_t group = MIN(items, test->group);
+    plan_add_launch(
+        &test->plan,
+        &(struct launch){.program = build(test),
+                         .kernel = test->name,
+                         .groups = {items / group},
+                         .items = {group},
+                         ARGUMENTS(ARG_BUFFER(test->in), ARG_BUFFER(out), ARG_U32(count))},
+        test->err);
+    harness_announce(test->harness, ACTIVITY_RUN);
+    struct timing timing;
+    plan_run(&test->plan, 0, &timing, test->err);
+    harness_announce(test->harness, ACTIVITY_VERIFY);
+    buffer_check_guards(out, test->err);
+}
+
+static void compare(struct selftest *test, struct buffer *out, uint64_t first, const uint32_t *want,
+                    size_t count) {
+    uint32_t got[WORDS] = {0};
+    buffer_read(out, first * sizeof *got, count * sizeof *got, got, test->err);
+    for (size_t i = 0; i < count && !test->err->kind; i++)
+        if (got[i] != want[i])
+            error_set(test->err, ERROR_WRONG, "word %zu is %u, but should be %u", (size_t)first + i,
+                      got[i], want[i]);
+}
+
+static uint32_t expected(const struct selftest *test, size_t i) {
+    uint32_t x = test->inputs[i];
+    if (text_equal(test->name, "result"))
+        return x * 3 + x % 1000 * 4;
+    if (text_equal(test->name, "fp64"))
+        return (x >> 6) * (x >> 6);
+    if (text_equal(test->name, "fp16"))
+        return x % 40 * (x % 40 + 1);
+    if (text_equal(test->name, "barriers"))
+        return test->inputs[i - i % test->group + (i + TURNS) % test->group];
+    if (text_equal(test->name, "atomics"))
+        for (size_t other = 1; other < WORDS; other++)
+            x += test->inputs[other];
+    else
+        for (uint32_t step = 0; step < LOOP_STEPS; step++)
+            x = x * 1664525 + (x >> 16) + step;
+    return x;
+}
+
+static void check_kernel(struct selftest *test) {
+    const bool loop = text_equal(test->name, "long_loop"),
+               single = loop || text_equal(test->name, "atomics");
+    uint32_t want[WORDS] = {0};
+    struct buffer *out = plan_scratch(&test->plan, "results", sizeof want, test->err);
+    buffer_write(out, 0, sizeof want, want, test->err);
+    launch(test, out, loop ? 1 : WORDS, loop ? LOOP_STEPS : TURNS);
+    for (size_t i = 0; i < (single ? 1 : WORDS); i++)
+        want[i] = expected(test, i);
+    compare(test, out, 0, want, WORDS);
+}
+
+// Pieces all over a buffer that passes 4 GiB where the device allows it, since that is where
+// 32-bit offsets break. Each piece differs, so two places that alias are seen too.
+static void check_large_buffer(struct selftest *test) {
+    const struct device *device = &test->harness->device;
+    const uint64_t shared = device->host_memory ? mem_host_available() / 4 : UINT64_MAX;
+    const uint64_t bytes =
+        MIN(MIN(device->max_alloc - device->max_alloc / 64, device->global_bytes / 3),
+            MIN(shared, UINT64_C(9) << 29)) /
+        4 * 4;
+    struct buffer *out = plan_scratch(&test->plan, "large buffer", bytes, test->err);
+    uint64_t places[PLACES];
+    uint32_t piece[WORDS];
+    for (size_t p = 0; p < PLACES; p++) {
+        places[p] = (bytes / sizeof *piece - WORDS) * p / (PLACES - 1);
+        for (size_t i = 0; i < WORDS; i++)
+            piece[i] = (uint32_t)rng_at(p, i);
+        buffer_write(out, places[p] * sizeof *piece, sizeof piece, piece, test->err);
+    }
+    buffer_write(test->in, 0, sizeof places, places, test->err);
+    launch(test, out, (size_t)PLACES * WORDS, WORDS);
+    for (size_t p = 0; p < PLACES; p++) {
+        for (size_t i = 0; i < WORDS; i++)
+            piece[i] = ~(uint32_t)rng_at(p, i);
+        compare(test, out, places[p], piece, WORDS);
+    }
+    field_set_text(test->reply, "detail",
+                   label_of("a buffer of %s is written, changed and read back",
+                            units_bytes((double)bytes).text)
+                       .text);
+}
+
+// A precision may be advertised, build and be correct, in any combination.
+static void check_precision(struct selftest *test, bool advertised) {
+    check_kernel(test);
+    const char *detail = advertised ? "advertised, builds and is correct"
+                                    : "not advertised, yet it builds and is correct";
+    if (!advertised && test->err->kind == ERROR_WRONG)
+        field_set_text(test->reply, "warning", "not advertised; it builds, but is wrong");
+    if (!advertised && test->err->kind) {
+        detail = "not advertised, and not available";
+        test->err->kind = ERROR_NONE;
+    } else if (test->err->kind) {
+        error_prefix(test->err, "advertised");
+    }
+    field_set_text(test->reply, "detail", detail);
+}
+
+void selftest_run(struct harness *harness, const json_t *request, json_t *reply,
+                  struct error *err) {
+    struct selftest test = {.harness = harness,
+                            .name = field_text(request, "check"),
+                            .plan = {.context = harness->context},
+                            .group = harness->device.max_group >= 64 ? 64 : 1,
+                            .reply = reply,
+                            .err = err};
+    if (text_equal(test.name, "context")) // which the harness has opened
+        return;
+    if (text_equal(test.name, "compiler")) {
+        build(&test);
+        return;
+    }
+    if (text_equal(test.name, "clock")) {
+        harness_check_clock(harness, err);
+        field_set_text(reply, "warning", harness->clock_fault.text);
+        return;
+    }
+    harness_announce(harness, ACTIVITY_PREPARE);
+    for (size_t i = 0; i < WORDS; i++)
+        test.inputs[i] = (uint32_t)rng_at(1, i);
+    test.in = plan_scratch(&test.plan, "inputs", sizeof test.inputs, err);
+    buffer_write(test.in, 0, sizeof test.inputs, test.inputs, err);
+    if (text_equal(test.name, "large_buffer"))
+        check_large_buffer(&test);
+    else if (text_has_word("fp16 fp64", test.name))
+        check_precision(&test, text_equal(test.name, "fp16") ? harness->device.fp16
+                                                             : harness->device.fp64);
+    else
+        check_kernel(&test);
+    plan_release(&test.plan);
+}

@@ -1,0 +1,98 @@
+# Each folder is a static library, and may use only those before it.
+
+strict = cc.get_supported_arguments(
+  '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wwrite-strings',
+  '-Wvla', '-Wformat-security', '-Wundef',
+)
+
+embedded = custom_target('embedded',
+  input: files(
+    'kernels/common.cl', 'kernels/gemm/gemm_common.cl', 'kernels/gemm/gemm_cpu.cl',
+    'kernels/gemm/gemm_gpu.cl', 'kernels/gemm/gemm_pack.cl', 'kernels/gemm/gemm_tensor.cl',
+    'kernels/gemm/gemm_tiles.cl', 'kernels/net/net.cl', 'kernels/peak/peak_compute.cl',
+    'kernels/peak/peak_stream.cl', 'kernels/reduce/operator.cl', 'kernels/reduce/reduce.cl',
+    'kernels/scan/scan_cpu.cl', 'kernels/scan/scan_gpu.cl', 'kernels/selftest/selftest.cl',
+    'kernels/spin.cl', 'kernels/su3/su3.cl',
+  ),
+  output: ['embedded.c', 'embedded.h'],
+  command: [find_program('../scripts/embed'), '@OUTPUT@', '@INPUT@'],
+)
+
+layers = [
+  ['base', [], files(
+    'base/clock.c', 'base/error.c', 'base/files.c', 'base/half.c', 'base/mem.c', 'base/rng.c',
+    'base/stats.c', 'base/text.c', 'base/units.c',
+  )],
+  ['model', [], files(
+    'model/device.c', 'model/field.c', 'model/params.c', 'model/precision.c', 'model/record.c',
+    'model/run.c', 'model/status.c',
+  )],
+  ['tune', [], files(
+    'tune/annealing.c', 'tune/auto.c', 'tune/effects.c', 'tune/expr_eval.c', 'tune/expr_parse.c',
+    'tune/forest.c', 'tune/formula.c', 'tune/point_set.c', 'tune/predict.c', 'tune/pso.c',
+    'tune/search.c', 'tune/space.c', 'tune/space_walk.c',
+  )],
+  ['formats', [], files(
+    'formats/json_file.c', 'formats/recorded.c', 'formats/t1_arguments.c', 'formats/t1_kernels.c',
+    'formats/t1_space.c', 'formats/weights.c',
+  )],
+  ['workload', [], files(
+    'workload/board.c', 'workload/custom.c', 'workload/fold.c', 'workload/gemm.c',
+    'workload/net.c', 'workload/peak.c', 'workload/su3.c', 'workload/task_space.c',
+    'workload/workload.c',
+  )],
+  ['store', [sqlite], files(
+    'store/read.c', 'store/schema.c', 'store/sql.c', 'store/write.c',
+  )],
+  ['probe', [opencl], files(
+    'probe/binary_cache.c', 'probe/buffer.c', 'probe/codes.c', 'probe/context.c',
+    'probe/discover.c', 'probe/plan.c', 'probe/program.c', 'probe/properties.c',
+    'probe/property_table.c',
+  )],
+  ['kernels', [], files(
+    'kernels/clock_check.c', 'kernels/custom/custom.c', 'kernels/custom/values.c',
+    'kernels/data.c', 'kernels/gemm/gemm.c', 'kernels/gemm/product.c', 'kernels/harness.c',
+    'kernels/measure.c', 'kernels/net/layout.c', 'kernels/net/net.c', 'kernels/net/reference.c',
+    'kernels/peak/compute.c', 'kernels/peak/memory.c', 'kernels/peak/peak.c', 'kernels/profile.c',
+    'kernels/reduce/operator.c', 'kernels/reduce/reduce.c', 'kernels/scan/scan.c',
+    'kernels/selftest/selftest.c', 'kernels/su3/su3.c', 'kernels/table.c',
+  ) + [embedded]],
+  ['worker', [], files(
+    'worker/drivers.c', 'worker/lock.c', 'worker/serve.c', 'worker/supervisor.c', 'worker/wire.c',
+  )],
+  ['jobs', [], files(
+    'jobs/agenda.c', 'jobs/choice.c', 'jobs/compare.c', 'jobs/devices.c', 'jobs/doctor.c',
+    'jobs/doctor_drivers.c', 'jobs/doctor_machine.c', 'jobs/finals.c', 'jobs/history.c',
+    'jobs/job.c', 'jobs/listing.c', 'jobs/measuring.c', 'jobs/rates.c', 'jobs/run.c',
+    'jobs/soak.c', 'jobs/trials.c', 'jobs/tuning.c',
+  )],
+  ['report', [], files(
+    'report/devices.c', 'report/page.c', 'report/run_detail.c', 'report/runs.c',
+  )],
+  ['ui', [curses], files(
+    'ui/errand.c', 'ui/frame.c', 'ui/keys.c', 'ui/terminal.c', 'ui/ui.c', 'ui/view_devices.c',
+    'ui/view_help.c', 'ui/view_history.c', 'ui/view_info.c', 'ui/view_job.c', 'ui/view_launch.c',
+    'ui/view_run.c',
+  )],
+]
+
+# The host's references are plain loops that the compiler should vectorise.
+fast = get_option('optimization') in ['2', '3'] ? ['-O3', '-fno-math-errno'] : []
+common = [jansson, zlib, libm, libdl]
+libraries = []
+foreach layer : layers
+  libraries += static_library(layer[0], layer[2],
+    dependencies: common + layer[1],
+    c_args: strict + (layer[0] in ['kernels', 'tune'] ? fast : []),
+  )
+endforeach
+
+core = declare_dependency(
+  link_with: libraries,
+  include_directories: include_directories('.'),
+  dependencies: common,
+)
+
+main_sources = files(
+  'cli/batch.c', 'cli/commands.c', 'cli/help.c', 'cli/main.c', 'cli/output.c', 'cli/parse.c',
+)

@@ -1,0 +1,164 @@
+#include "model/device.h"
+
+#include "base/mem.h"
+#include "base/rng.h"
+#include "model/record.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+static const struct member MEMBERS[] = {
+    MEMBER(device, index, INT),
+    MEMBER(device, id, TEXT),
+    MEMBER(device, name, TEXT),
+    MEMBER(device, vendor, TEXT),
+    MEMBER(device, type, TEXT),
+    MEMBER(device, platform, TEXT),
+    MEMBER(device, platform_version, TEXT),
+    MEMBER(device, driver, TEXT),
+    MEMBER(device, version, TEXT),
+    MEMBER(device, model, TEXT),
+    MEMBER(device, icd, TEXT),
+    MEMBER(device, uuid, TEXT),
+    MEMBER(device, pci, TEXT),
+    MEMBER(device, platform_slot, SIZE),
+    MEMBER(device, device_slot, SIZE),
+    MEMBER(device, compute_units, SIZE),
+    MEMBER(device, clock_mhz, SIZE),
+    MEMBER(device, max_group, SIZE),
+    MEMBER(device, vector_floats, SIZE),
+    MEMBER(device, base_align, SIZE),
+    MEMBER(device, local_bytes, SIZE),
+    MEMBER(device, global_bytes, SIZE),
+    MEMBER(device, max_alloc, SIZE),
+    MEMBER(device, cache_bytes, SIZE),
+    MEMBER(device, nvidia_arch, SIZE),
+    MEMBER(device, fp64, FLAG),
+    MEMBER(device, fp16, FLAG),
+    MEMBER(device, host_memory, FLAG),
+    {0},
+};
+
+json_t *device_to_json(const struct device *device) {
+    json_t *object = record_to_json(MEMBERS, device);
+    const struct device_score score = device_score(device);
+    field_set_int(object, "score", score.total);
+    json_object_set_new(object, "score_parts",
+                        json_pack("{sIsIsI}", "vendor", (json_int_t)score.vendor, "gpu",
+                                  (json_int_t)score.gpu, "version", (json_int_t)score.version));
+    field_set_flag(object, "default", device->is_default);
+    json_object_set_new(object, "duplicate_of",
+                        device->duplicate_of < 0 ? json_null()
+                                                 : json_integer(device->duplicate_of));
+    return object;
+}
+
+void device_from_json(struct device *device, const json_t *object) {
+    record_from_json(MEMBERS, device, object);
+    device->is_default = field_flag(object, "default");
+    const json_t *twin = json_object_get(object, "duplicate_of");
+    device->duplicate_of = json_is_integer(twin) ? json_integer_value(twin) : -1;
+}
+
+enum device_class device_class(const struct device *device) {
+    if (!text_has_word(device->type, "CPU"))
+        return DEVICE_GPU;
+    // Only a simulator claims to be both.
+    return text_has_word(device->type, "GPU") ? DEVICE_SIMULATOR : DEVICE_CPU;
+}
+
+bool device_is_gpu(const struct device *device) {
+    return text_equal(device->type, "GPU");
+}
+
+struct device_score device_score(const struct device *device) {
+    static const struct {
+        const char *word;
+        int64_t points;
+    } VENDORS[] = {
+        {"advanced micro devices", 1000}, {"amd", 1000}, {"nvidia", 1000}, {"intel", 500}};
+    struct device_score score = {.gpu = device_is_gpu(device) ? 100 : 0};
+    for (size_t i = 0; i < COUNT_OF(VENDORS); i++)
+        score.vendor += strcasestr(device->vendor, VENDORS[i].word) ? VENDORS[i].points : 0;
+    if (strncmp(device->platform_version, "OpenCL ", 7) == 0) {
+        const double version = strtod(device->platform_version + 7, NULL);
+        score.version = version > 0 && version < 10 ? lround(version * 10) : 0;
+    }
+    score.total = score.vendor + score.gpu + score.version;
+    return score;
+}
+
+// PoCL names a CPU "pthread-ARCH-MODEL" or, in later versions, "cpu-ARCH-MODEL", and Mesa appends
+// "(..., LLVM 15.0.6, DRM 3.49)". An upgrade changes those parts, so the model leaves them out.
+static void find_model(struct device *device) {
+    const char *name = device->name;
+    if (strncmp(name, "pthread-", 8) == 0 || strncmp(name, "cpu-", 4) == 0) {
+        const size_t tags = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+        const char *dash = memrchr(name, '-', tags);
+        name = dash && dash[1] ? dash + 1 : name;
+    }
+    TEXT_COPY(device->model, name);
+    char *note = strrchr(device->model, '(');
+    if (note && (strstr(note, "LLVM") || strstr(note, "DRM")))
+        *note = '\0';
+    text_trim(device->model);
+}
+
+static void find_id(struct device *devices, size_t index) {
+    struct device *device = &devices[index];
+    // Equal cards are told apart by their address; without one, by their order.
+    uint64_t twins = 0;
+    for (size_t i = 0; i < index; i++)
+        twins += text_equal(devices[i].platform, device->platform) &&
+                 text_equal(devices[i].model, device->model) &&
+                 text_equal(devices[i].pci, device->pci);
+    const uint64_t hash =
+        hash_text(hash_text(hash_text(twins, device->platform), device->model), device->pci);
+    // The first digit is a letter, so that an id is never read as an index.
+    TEXT_FORMAT(device->id, "%c%07" PRIx64, (char)('a' + hash % 6), hash >> 36);
+}
+
+static bool same_hardware(const struct device *a, const struct device *b) {
+    // Partitions of one card share its address, but not their UUIDs within one driver.
+    if (*a->uuid && *b->uuid && text_equal(a->icd, b->icd))
+        return text_equal(a->uuid, b->uuid);
+    return (*a->uuid && text_equal(a->uuid, b->uuid)) || (*a->pci && text_equal(a->pci, b->pci));
+}
+
+static int64_t default_rank(const struct device *device) {
+    return (device_is_gpu(device) ? 1000000 : 0) + device_score(device).total;
+}
+
+void device_list_complete(struct device *devices, size_t count) {
+    size_t best = 0;
+    for (size_t i = 0; i < count; i++) {
+        devices[i].index = (int64_t)i;
+        devices[i].duplicate_of = -1;
+        find_model(&devices[i]);
+        find_id(devices, i);
+        for (size_t earlier = i; earlier-- > 0;)
+            if (same_hardware(&devices[earlier], &devices[i]))
+                devices[i].duplicate_of = (int64_t)earlier;
+        if (default_rank(&devices[i]) > default_rank(&devices[best]))
+            best = i;
+    }
+    for (size_t i = 0; i < count; i++)
+        devices[i].is_default = i == best;
+}
+
+struct label device_default_reason(const struct device *chosen, size_t count) {
+    if (count == 1)
+        return label_of("it is the only device");
+    return device_is_gpu(chosen) ? label_of("it is the best-scored GPU")
+                                 : label_of("there is no GPU, and it has the best score");
+}
+
+bool device_matches(const struct device *device, const char *selector) {
+    if (*selector && !selector[strspn(selector, "0123456789")] && strlen(selector) < 3)
+        return strtol(selector, NULL, 10) == device->index;
+    if (strcasecmp(selector, "cpu") == 0 || strcasecmp(selector, "gpu") == 0)
+        return strcasestr(device->type, selector) != NULL;
+    return strcasecmp(selector, "all") == 0 || strcasecmp(selector, device->id) == 0 ||
+           strcasestr(device->name, selector) || strcasestr(device->platform, selector);
+}

@@ -1,0 +1,42 @@
+// A device as the parent knows it: who it is, where a worker finds it, and its limits.
+#pragma once
+
+#include "model/field.h"
+
+struct device {
+    int64_t index;
+    char id[16];
+    char name[160], vendor[96], type[48], platform[96], platform_version[160];
+    char driver[96], version[128];
+    char model[160];                     // the name without the parts that change with the driver
+    char icd[512];                       // the driver's library
+    char uuid[40], pci[24];              // "" where the driver does not tell
+    uint64_t platform_slot, device_slot; // places in that driver's own lists
+    uint64_t compute_units, clock_mhz, max_group, vector_floats, base_align;
+    uint64_t local_bytes, global_bytes, max_alloc, cache_bytes;
+    uint64_t nvidia_arch; // 90 for compute capability 9.0; 0 on other drivers
+    bool fp64, fp16, host_memory;
+    bool is_default;
+    int64_t duplicate_of; // the index of the same hardware under another driver, or -1
+};
+
+enum device_class { DEVICE_GPU, DEVICE_CPU, DEVICE_SIMULATOR };
+
+struct device_score {
+    int64_t vendor, gpu, version, total;
+};
+
+json_t *device_to_json(const struct device *device);
+void device_from_json(struct device *device, const json_t *object);
+
+// Which kernel shapes and problem sizes suit it. Accelerators count as GPUs.
+enum device_class device_class(const struct device *device);
+bool device_is_gpu(const struct device *device); // its type is GPU and nothing else
+struct device_score device_score(const struct device *device);
+
+// Gives each device its index, model and id, and marks duplicates and the default.
+void device_list_complete(struct device *devices, size_t count);
+struct label device_default_reason(const struct device *chosen, size_t count);
+
+// Whether `selector` (an index, an id, cpu, gpu, all or part of a name) means this device.
+bool device_matches(const struct device *device, const char *selector);

@@ -1,0 +1,163 @@
+#include "base/mem.h"
+#include "base/rng.h"
+#include "base/units.h"
+#include "probe/cl.h"
+#include "probe/context.h"
+
+enum { GUARD_BYTES = 4096, PAGE_BYTES = 4096 };
+
+// Each guard differs, or a kernel that copies past the end would write what is already there.
+static uint8_t guard_byte(const struct buffer *buffer, size_t index) {
+    return (uint8_t)rng_at((uintptr_t)buffer, index);
+}
+
+static size_t guard_offset(const struct buffer *buffer, size_t side) {
+    return side * (buffer->guard + buffer->bytes);
+}
+
+static void write_guards(struct buffer *buffer, struct error *err) {
+    uint8_t *pattern = mem_alloc(buffer->guard, 1);
+    for (size_t i = 0; i < buffer->guard; i++)
+        pattern[i] = guard_byte(buffer, i);
+    for (size_t side = 0; side < 2 && !err->kind; side++)
+        cl_check(clEnqueueWriteBuffer(buffer->context->queue, buffer->whole, CL_TRUE,
+                                      guard_offset(buffer, side), buffer->guard, pattern, 0, NULL,
+                                      NULL),
+                 "clEnqueueWriteBuffer", buffer->name, err);
+    free(pattern);
+}
+
+struct buffer *buffer_create(struct context *context, const char *name, uint64_t bytes,
+                             struct error *err) {
+    if (err->kind)
+        return NULL;
+    const struct device *device = &context->device;
+    // A simulator checks every access itself, and guards would blind it.
+    const size_t guard = device_class(device) == DEVICE_SIMULATOR
+                             ? 0
+                             : round_up(GUARD_BYTES, MAX(device->base_align, 1));
+    if (bytes + 2 * guard > device->max_alloc) {
+        error_set(err, ERROR_UNSUPPORTED,
+                  "%s needs %s and its guards; the device's largest buffer is %s", name,
+                  units_bytes((double)bytes).text, units_bytes((double)device->max_alloc).text);
+        return NULL;
+    }
+    struct buffer *buffer = mem_alloc(1, sizeof *buffer);
+    *buffer = (struct buffer){.context = context, .bytes = MAX(bytes, 1), .guard = guard};
+    TEXT_COPY(buffer->name, name);
+    cl_int code;
+    buffer->inner = buffer->whole =
+        clCreateBuffer(context->handle, CL_MEM_READ_WRITE, buffer->bytes + 2 * guard, NULL, &code);
+    if (cl_check(code, "clCreateBuffer", name, err) && guard) {
+        write_guards(buffer, err);
+        const cl_buffer_region region = {guard, buffer->bytes};
+        buffer->inner = clCreateSubBuffer(buffer->whole, CL_MEM_READ_WRITE,
+                                          CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+        cl_check(code, "clCreateSubBuffer", name, err);
+    }
+    if (!err->kind)
+        return buffer;
+    buffer_free(buffer);
+    return NULL;
+}
+
+void buffer_free(struct buffer *buffer) {
+    if (!buffer)
+        return;
+    if (buffer->inner && buffer->inner != buffer->whole)
+        clReleaseMemObject(buffer->inner);
+    if (buffer->whole)
+        clReleaseMemObject(buffer->whole);
+    free(buffer);
+}
+
+size_t buffer_bytes(const struct buffer *buffer) {
+    return buffer->bytes;
+}
+
+const char *buffer_name(const struct buffer *buffer) {
+    return buffer->name;
+}
+
+bool buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *from,
+                  struct error *err) {
+    return !err->kind && cl_check(clEnqueueWriteBuffer(buffer->context->queue, buffer->inner,
+                                                       CL_TRUE, offset, bytes, from, 0, NULL, NULL),
+                                  "clEnqueueWriteBuffer", buffer->name, err);
+}
+
+bool buffer_read(struct buffer *buffer, size_t offset, size_t bytes, void *to, struct error *err) {
+    return !err->kind && cl_check(clEnqueueReadBuffer(buffer->context->queue, buffer->inner,
+                                                      CL_TRUE, offset, bytes, to, 0, NULL, NULL),
+                                  "clEnqueueReadBuffer", buffer->name, err);
+}
+
+bool buffer_copy(struct buffer *to, struct buffer *from, struct error *err) {
+    return !err->kind &&
+           cl_check(clEnqueueCopyBuffer(to->context->queue, from->inner, to->inner, 0, 0, to->bytes,
+                                        0, NULL, NULL),
+                    "clEnqueueCopyBuffer", to->name, err) &&
+           cl_check(clFinish(to->context->queue), "clFinish", to->name, err);
+}
+
+bool buffer_poison(struct buffer *buffer, struct error *err) {
+    static const uint64_t ONES[2] = {UINT64_MAX, UINT64_MAX};
+    if (err->kind)
+        return false;
+    size_t width = sizeof ONES;
+    while (buffer->bytes % width)
+        width /= 2;
+    return cl_check(clEnqueueFillBuffer(buffer->context->queue, buffer->inner, ONES, width, 0,
+                                        buffer->bytes, 0, NULL, NULL),
+                    "clEnqueueFillBuffer", buffer->name, err) &&
+           cl_check(clFinish(buffer->context->queue), "clFinish", buffer->name, err);
+}
+
+bool buffer_check_guards(struct buffer *buffer, struct error *err) {
+    if (err->kind || !buffer->guard)
+        return !err->kind;
+    uint8_t *found = mem_alloc(buffer->guard, 1);
+    for (size_t side = 0; side < 2 && !err->kind; side++) {
+        cl_check(clEnqueueReadBuffer(buffer->context->queue, buffer->whole, CL_TRUE,
+                                     guard_offset(buffer, side), buffer->guard, found, 0, NULL,
+                                     NULL),
+                 "clEnqueueReadBuffer", buffer->name, err);
+        for (size_t i = 0; i < buffer->guard && !err->kind; i++)
+            if (found[i] != guard_byte(buffer, i))
+                error_set(err, ERROR_WRONG, "overrun: a kernel wrote %s of buffer %s",
+                          side ? "past the end" : "before the start", buffer->name);
+    }
+    free(found);
+    return !err->kind;
+}
+
+bool host_block_create(struct host_block *block, struct context *context, size_t bytes, bool pinned,
+                       struct error *err) {
+    *block = (struct host_block){.context = context};
+    if (err->kind)
+        return false;
+    if (!pinned) {
+        block->data = aligned_alloc(PAGE_BYTES, round_up(bytes, PAGE_BYTES));
+        return block->data || FAIL(err, ERROR_FAILED, "the host has no %s of memory free",
+                                   units_bytes((double)bytes).text);
+    }
+    cl_int code;
+    block->pinned = clCreateBuffer(context->handle, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+    if (!cl_check(code, "clCreateBuffer", "pinned memory", err))
+        return false;
+    block->data = clEnqueueMapBuffer(context->queue, block->pinned, CL_TRUE,
+                                     CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
+    return cl_check(code, "clEnqueueMapBuffer", "pinned memory", err);
+}
+
+void host_block_release(struct host_block *block) {
+    if (block->pinned && block->data) {
+        clEnqueueUnmapMemObject(block->context->queue, block->pinned, block->data, 0, NULL, NULL);
+        clFinish(block->context->queue);
+    }
+    if (block->pinned)
+        clReleaseMemObject(block->pinned);
+    else
+        free(block->data);
+    *block = (struct host_block){0};
+}

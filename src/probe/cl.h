@@ -1,0 +1,47 @@
+// What the files of this folder share, and nothing outside it sees.
+#pragma once
+
+// Newer names are only ever queried; every call is OpenCL 1.2.
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include "model/device.h"
+
+#include <CL/cl.h>
+
+struct program {
+    cl_program handle;
+    uint64_t key, last_used;
+};
+
+enum { PROGRAM_CACHE_SIZE = 64 };
+
+struct context {
+    struct device device;
+    cl_device_id id;
+    cl_context handle;
+    cl_command_queue queue;
+    bool has_events; // false where the driver refuses a profiling queue
+    struct program programs[PROGRAM_CACHE_SIZE];
+    uint64_t program_uses;
+};
+
+struct buffer {
+    struct context *context;
+    char name[64];
+    cl_mem whole, inner; // inner is whole without its guards
+    size_t bytes, guard;
+};
+
+const char *cl_code_name(cl_int code);
+// False, with the error set, unless `code` is CL_SUCCESS.
+bool cl_check(cl_int code, const char *call, const char *subject, struct error *err);
+
+bool cl_find_device(const struct device *device, cl_platform_id *platform, cl_device_id *id,
+                    struct error *err);
+
+// A property of any size, followed by zero bytes; of the platform where `device` is NULL.
+// The caller frees it. NULL, with `code` set, on a failure.
+void *cl_query(cl_platform_id platform, cl_device_id device, cl_uint name, size_t *size,
+               cl_int *code);
+// Likewise, but never NULL: "" on a failure.
+char *cl_query_text(cl_platform_id platform, cl_device_id device, cl_uint name);

@@ -1,0 +1,43 @@
+// One open device: its queue, its programs and its buffers. Errors are sticky, as probe.h says.
+#pragma once
+
+#include "model/device.h"
+
+struct context;
+struct program;
+struct buffer;
+
+struct context *context_open(const struct device *device, struct error *err);
+void context_close(struct context *context);
+
+// The program belongs to the context's cache, and lasts for dozens of further calls. A refusal by
+// the compiler is ERROR_BUILD, with its whole output in `log`.
+struct program *program_get(struct context *context, const char *source, const char *options,
+                            struct text *log, struct error *err);
+
+// Guard regions on both sides show a kernel that writes outside it.
+struct buffer *buffer_create(struct context *context, const char *name, uint64_t bytes,
+                             struct error *err);
+void buffer_free(struct buffer *buffer);
+size_t buffer_bytes(const struct buffer *buffer);
+const char *buffer_name(const struct buffer *buffer);
+
+// These return once the device has finished.
+bool buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *from,
+                  struct error *err);
+bool buffer_read(struct buffer *buffer, size_t offset, size_t bytes, void *to, struct error *err);
+bool buffer_copy(struct buffer *to, struct buffer *from, struct error *err);
+// Sets every bit, which is a NaN in each floating-point type.
+bool buffer_poison(struct buffer *buffer, struct error *err);
+bool buffer_check_guards(struct buffer *buffer, struct error *err); // a hit is ERROR_WRONG
+
+// Host memory for transfers, page-aligned. Pinned memory comes from the driver.
+struct host_block {
+    void *data;
+    struct context *context;
+    void *pinned;
+};
+
+bool host_block_create(struct host_block *block, struct context *context, size_t bytes, bool pinned,
+                       struct error *err);
+void host_block_release(struct host_block *block);

@@ -1,0 +1,124 @@
+// Building programs, with a cache in memory and, where it pays, one on disk.
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/rng.h"
+#include "probe/binary_cache.h"
+#include "probe/cl.h"
+#include "probe/context.h"
+
+enum { LONGEST_LOG = 16384, LARGEST_BINARY = 64 << 20 };
+
+static void report_refusal(struct context *context, cl_program program, cl_int code,
+                           struct text *log, struct error *err) {
+    size_t size = 0;
+    clGetProgramBuildInfo(program, context->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    size = MIN(size, LARGEST_BINARY);
+    char *output = mem_alloc(size + 1, 1);
+    clGetProgramBuildInfo(program, context->id, CL_PROGRAM_BUILD_LOG, size, output, NULL);
+    output[MIN(size, LONGEST_LOG)] = '\0';
+    text_add(log, text_trim(output));
+    // The message is the first error without the file before it, which is a new temporary name each
+    // time, so that equal failures have equal messages.
+    char *line = strcasestr(output, "error:");
+    line = line ? line + strlen("error:") : output;
+    line[strcspn(line, "\n")] = '\0';
+    const char *file_end = strstr(line, ".cl:");
+    error_set(err, ERROR_BUILD, "the kernel does not build: %s%s", file_end ? "line " : "",
+              file_end           ? file_end + 4
+              : *text_trim(line) ? line
+                                 : cl_code_name(code));
+    free(output);
+}
+
+static cl_program build_source(struct context *context, const char *source, const char *options,
+                               struct text *log, struct error *err) {
+    cl_int code;
+    cl_program program = clCreateProgramWithSource(context->handle, 1, &source, NULL, &code);
+    if (!cl_check(code, "clCreateProgramWithSource", "the kernel", err))
+        return NULL;
+    code = clBuildProgram(program, 1, &context->id, options, NULL, NULL);
+    if (code == CL_SUCCESS)
+        return program;
+    report_refusal(context, program, code, log, err);
+    clReleaseProgram(program);
+    return NULL;
+}
+
+// NULL where the driver refuses it.
+static cl_program build_binary(struct context *context, const struct text *binary,
+                               const char *options) {
+    const unsigned char *bytes = (const unsigned char *)binary->data;
+    cl_int code;
+    cl_program program = clCreateProgramWithBinary(context->handle, 1, &context->id,
+                                                   &binary->length, &bytes, NULL, &code);
+    if (code != CL_SUCCESS)
+        return NULL;
+    if (clBuildProgram(program, 1, &context->id, options, NULL, NULL) == CL_SUCCESS)
+        return program;
+    clReleaseProgram(program);
+    return NULL;
+}
+
+static void read_binary(cl_program program, struct text *binary) {
+    size_t size = 0;
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    if (!size || size > LARGEST_BINARY)
+        return;
+    char *bytes = mem_alloc(size, 1);
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL) == CL_SUCCESS)
+        text_add_bytes(binary, bytes, size);
+    free(bytes);
+}
+
+static cl_program build(struct context *context, uint64_t key, const char *source,
+                        const char *options, struct text *log, struct error *err) {
+    // The key cannot see what an included file holds.
+    if (strstr(source, "#include"))
+        return build_source(context, source, options, log, err);
+    struct cache_entry entry;
+    binary_cache_read(key, &entry);
+    cl_program program = entry.binary.length ? build_binary(context, &entry.binary, options) : NULL;
+    if (!program) {
+        text_free(&entry.binary);
+        const double start = clock_now();
+        program = build_source(context, source, options, log, err);
+        const double seconds = clock_now() - start;
+        // Most drivers keep a cache of their own, and some take seconds to hand over a binary. So
+        // the first slow build is only noted; a binary is kept when the second is about as slow.
+        if (program && seconds > 0.05 && seconds > entry.build_seconds / 2) {
+            if (entry.build_seconds > 0)
+                read_binary(program, &entry.binary);
+            entry.build_seconds = seconds;
+            binary_cache_write(key, &entry);
+        }
+    }
+    text_free(&entry.binary);
+    return program;
+}
+
+struct program *program_get(struct context *context, const char *source, const char *options,
+                            struct text *log, struct error *err) {
+    if (err->kind)
+        return NULL;
+    const struct device *device = &context->device;
+    const char *const parts[] = {
+        device->name, device->platform_version, device->driver, device->version, source, options};
+    uint64_t key = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        key = hash_text(key, parts[i]);
+    struct program *slot = context->programs;
+    for (struct program *at = slot; at < context->programs + PROGRAM_CACHE_SIZE; at++) {
+        if (at->handle && at->key == key) {
+            at->last_used = ++context->program_uses;
+            return at;
+        }
+        slot = at->last_used < slot->last_used ? at : slot;
+    }
+    cl_program handle = build(context, key, source, options, log, err);
+    if (!handle)
+        return NULL;
+    if (slot->handle)
+        clReleaseProgram(slot->handle);
+    *slot = (struct program){handle, key, ++context->program_uses};
+    return slot;
+}

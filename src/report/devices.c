@@ -1,0 +1,153 @@
+// The pages of devices, info and doctor.
+#include "base/mem.h"
+#include "base/units.h"
+#include "report/report.h"
+
+#include <math.h>
+
+static void add_platforms(struct page *page, const json_t *platforms) {
+    struct table table = table_start("~Platform|~Version|~Driver library|Devices");
+    FOR_EACH_ITEM (platform, platforms) {
+        const json_t *devices = json_object_get(platform, "devices");
+        const char *version = field_text(platform, "version"), *blank = strchr(version, ' ');
+        table_row(&table,
+                  status_of(platform) != STATUS_OK ? STYLE_BAD
+                  : json_array_size(devices)       ? STYLE_PLAIN
+                                                   : STYLE_DIM,
+                  -1);
+        table_cell(&table, "%s", field_text_or(platform, "name", "-"));
+        table_cell(&table, "%.*s",
+                   blank ? (int)(blank + 1 - version) + (int)strcspn(blank + 1, " ") : 16, version);
+        table_cell(&table, "%s",
+                   basename(field_text_or(platform, "icd", field_text(platform, "origin"))));
+        table_cell(&table, "%s",
+                   status_of(platform) != STATUS_OK ? field_text(platform, "status")
+                   : json_array_size(devices)       ? label_of("%zu", json_array_size(devices)).text
+                                                    : "none");
+    }
+    table_end(&table, page);
+    FOR_EACH_ITEM (platform, platforms)
+        if (status_of(platform) != STATUS_OK)
+            page_wrap(page, STYLE_BAD, "  ", "%s: %s. `clscope doctor` gives a fix.",
+                      field_text_or(platform, "icd", field_text(platform, "origin")),
+                      field_text(platform, "message"));
+}
+
+static struct label measured(const json_t *device, const char *key, const char *unit) {
+    const double rate = field_real(json_object_get(device, "measured"), key);
+    return isnan(rate) ? (struct label){""} : units_rate(rate, unit);
+}
+
+static void add_device(struct page *page, const json_t *object) {
+    struct device device;
+    device_from_json(&device, object);
+    const struct device_score score = device_score(&device);
+    page_gap(page);
+    page_line(page, STYLE_HEADING, "%c%2lld  %s", device.is_default ? '*' : ' ',
+              (long long)device.index, device.name);
+    page->lines[page->count - 1].key = device.index;
+    page_wrap(page, STYLE_PLAIN, "     ", "%s, %zu units, %s; %s, driver %s; id %s", device.type,
+              (size_t)device.compute_units, units_bytes((double)device.global_bytes).text,
+              device.platform, device.driver, device.id);
+    page_wrap(page, STYLE_PLAIN, "     ", "Score %lld = %lld vendor (%s) + %lld GPU + %lld version",
+              (long long)score.total, (long long)score.vendor, device.vendor, (long long)score.gpu,
+              (long long)score.version);
+    static const char *const RATES[][3] = {{"fp32", "fp32_gflops", "FLOP/s"},
+                                           {"fp64", "fp64_gflops", "FLOP/s"},
+                                           {"tensor", "tensor_gflops", "FLOP/s"},
+                                           {"read", "read_gbps", "B/s"}};
+    struct text rates = {0};
+    for (size_t i = 0; i < COUNT_OF(RATES); i++)
+        if (*measured(object, RATES[i][1], RATES[i][2]).text)
+            text_join(
+                &rates, ", ",
+                label_of("%s %s", RATES[i][0], measured(object, RATES[i][1], RATES[i][2]).text)
+                    .text);
+    if (rates.length)
+        page_wrap(page, STYLE_GOOD, "     ", "Measured %s", rates.data);
+    if (device.duplicate_of >= 0)
+        page_line(page, STYLE_WARN, "     The same hardware as device %lld",
+                  (long long)device.duplicate_of);
+    text_free(&rates);
+}
+
+void report_devices(struct page *page, const json_t *result) {
+    add_platforms(page, json_object_get(result, "platforms"));
+    FOR_EACH_ITEM (device, json_object_get(result, "devices"))
+        add_device(page, device);
+    if (!*field_text(result, "default_reason"))
+        return;
+    page_gap(page);
+    page_line(page, STYLE_DIM, "* is the default: %s.", field_text(result, "default_reason"));
+}
+
+void report_info(struct page *page, const json_t *result) {
+    report_properties(page, result, NULL);
+}
+
+void report_properties(struct page *page, const json_t *result, const char *pattern) {
+    enum { NAME_COLUMNS = 46 };
+    FOR_EACH_ITEM (device, json_object_get(result, "devices")) {
+        page_gap(page);
+        page_line(page, STYLE_HEADING, "Device %lld: %s", (long long)field_int(device, "index"),
+                  field_text(device, "name"));
+        const char *group = "";
+        FOR_EACH_ITEM (row, json_object_get(device, "rows")) {
+            if (!job_property_matches(row, pattern))
+                continue;
+            if (!field_is(row, "group", group)) {
+                page_gap(page);
+                page_line(page, STYLE_HEADING, "%s", group = field_text(row, "group"));
+            }
+            const struct label lead = label_of("  %-*s ", NAME_COLUMNS, field_text(row, "name"));
+            const char *text = field_text_or(row, "text", field_text(row, "error"));
+            const bool beside = strlen(lead.text) + page_columns(text) <= page->width;
+            if (!beside)
+                page_line(page, STYLE_PLAIN, "%s", lead.text);
+            page_wrap(page, json_object_get(row, "error") ? STYLE_WARN : STYLE_PLAIN,
+                      beside ? lead.text : "      ", "%s%s",
+                      json_object_get(row, "error") ? "failed: " : "", text);
+        }
+        if (!*group)
+            page_line(page, STYLE_DIM, "  No property matches.");
+    }
+}
+
+void report_doctor(struct page *page, const json_t *result) {
+    const json_t *checks = json_object_get(result, "checks");
+    size_t warnings = 0, failures = 0;
+    int64_t section = -2;
+    FOR_EACH_ITEM (check, checks) {
+        const bool of_device = json_is_integer(json_object_get(check, "device")) &&
+                               !field_is(check, "name", "duplicate");
+        const int64_t own = of_device ? field_int(check, "device") : -1;
+        if (own != section) {
+            page_gap(page);
+            if (!of_device)
+                page_line(page, STYLE_HEADING, "Installation");
+            FOR_EACH_ITEM (device, json_object_get(result, "devices"))
+                if (field_int(device, "index") == own)
+                    page_line(page, STYLE_HEADING, "Device %lld: %s", (long long)own,
+                              field_text(device, "name"));
+            section = own;
+        }
+        const bool warns = field_is(check, "status", "warn"),
+                   fails = field_is(check, "status", "fail");
+        warnings += warns;
+        failures += fails;
+        page_wrap(
+            page,
+            fails   ? STYLE_BAD
+            : warns ? STYLE_WARN
+                    : STYLE_PLAIN,
+            label_of("  %-4s  %-13s ", field_text(check, "status"), field_text(check, "name")).text,
+            "%s", field_text(check, "detail"));
+        if (warns || fails)
+            page_wrap(page, STYLE_PLAIN, label_of("%21s ", "fix:").text, "%s",
+                      field_text(check, "fix"));
+    }
+    page_gap(page);
+    if (json_array_size(checks))
+        page_line(page, failures ? STYLE_BAD : STYLE_GOOD, "%zu checks: %zu failed, %zu warned.",
+                  json_array_size(checks), failures, warnings);
+}

@@ -1,0 +1,109 @@
+// A parameter space: one or more variants of a kernel, each with parameters and conditions.
+#pragma once
+
+#include "base/rng.h"
+#include "tune/expr.h"
+
+enum {
+    SPACE_MAX_VARIANTS = 64,
+    SPACE_MAX_PARAMETERS = 48, // in one variant
+    SPACE_MAX_CONSTANTS = 24,
+    SPACE_MAX_CONDITIONS = 1000,
+    SPACE_MAX_VALUES = 65535,
+    SPACE_MAX_LISTED = 200000, // larger spaces are sampled, never listed
+};
+
+// One configuration. Places past the variant's last parameter are zero.
+struct point {
+    uint16_t variant;
+    uint16_t at[SPACE_MAX_PARAMETERS]; // an index into each parameter's values
+};
+
+struct parameter {
+    char *name;
+    json_t *list; // owns what `values` point to
+    struct value *values;
+    size_t count;
+    size_t group; // the first of the parameters that conditions tie it to
+};
+
+struct condition {
+    struct expr *expr;
+    char *source, *place;
+    size_t last; // the last parameter that it reads; it is decided once that one is set
+};
+
+struct variant {
+    char *name; // "" where the space has only this one
+    struct parameter parameters[SPACE_MAX_PARAMETERS];
+    size_t parameter_count;
+    struct condition *conditions;
+    size_t condition_count;
+    double size; // set by space_count
+};
+
+struct point_set {
+    uint64_t *slots;
+    size_t count, capacity;
+};
+
+struct space {
+    struct variant *variants;
+    size_t variant_count;
+    const char *constant_names[SPACE_MAX_CONSTANTS];
+    struct value constants[SPACE_MAX_CONSTANTS];
+    size_t constant_count;
+    struct value *list_constant; // the items of the one constant that is a list
+
+    double size;
+    bool size_is_exact;
+    struct point *points; // every valid point, once the space is listed
+    size_t point_count;
+    struct point_set recorded; // where not empty, only these points are valid
+
+    struct error error; // the first condition that could not be evaluated
+};
+
+// Building. Constants come first; parameters and conditions go to the latest variant.
+// A constant's name and string are borrowed. One constant may be a list of numbers.
+void space_add_constant(struct space *space, const char *name, struct value value);
+bool space_add_variant(struct space *space, const char *name, struct error *err);
+bool space_add_parameter(struct space *space, const char *name, const json_t *values,
+                         struct error *err);
+bool space_add_condition(struct space *space, const char *source, const char *place,
+                         struct error *err);
+bool space_add_condition_to(struct space *space, size_t variant, const char *source,
+                            const char *place, struct error *err);
+void space_add_recorded(struct space *space, const struct point *point);
+// The JSON array that the list expression `source` gives; NULL on an error.
+json_t *space_eval_values(const struct space *space, const char *source, struct error *err);
+void space_release(struct space *space);
+
+// Parses an expression over the constants and one variant's parameters, and evaluates it.
+struct expr *space_parse(const struct space *space, size_t variant, const char *source,
+                         struct error *err);
+bool space_eval(const struct space *space, struct expr *expr, const struct point *point,
+                struct value *result, struct error *err);
+
+json_t *space_params(const struct space *space, const struct point *point);
+// Sets the places of `point` that `params` names; values may be spelled as strings.
+bool space_apply(const struct space *space, const json_t *params, struct point *point,
+                 struct error *err);
+// The valid point that `params` names in full.
+bool space_find(struct space *space, const json_t *params, struct point *point, struct error *err);
+bool space_find_variant(const struct space *space, const char *name, uint16_t *variant,
+                        struct error *err);
+
+// Walking. `err` may be NULL; otherwise it names the condition that fails.
+bool space_is_valid(struct space *space, const struct point *point, struct error *err);
+bool space_count(struct space *space, struct error *err); // sets the sizes, without listing
+void space_list(struct space *space); // after space_count; lists the points if they are few enough
+bool space_next(struct space *space, struct point *point, bool first); // in order; false at the end
+bool space_random(struct space *space, struct rng *rng, struct point *point);
+// Moves an invalid point to a valid one of its variant that differs little from it.
+bool space_repair(struct space *space, struct point *point);
+
+uint64_t point_hash(const struct point *point);
+bool point_set_add(struct point_set *set, const struct point *point); // false if it was there
+bool point_set_has(const struct point_set *set, const struct point *point);
+void point_set_release(struct point_set *set);

@@ -1,0 +1,5 @@
+#pragma once
+
+// The whole life of a worker process: answers requests on WIRE_FD until that closes. Gives the exit
+// status, with which the caller must _exit, since drivers crash and hang in their exit handlers.
+int serve(void);

@@ -1,0 +1,256 @@
+// reduce and scan: two workloads that apply one kind of operator.
+#include "workload/fold.h"
+
+#include "base/mem.h"
+#include "base/units.h"
+#include "workload/builtin.h"
+
+#include <math.h>
+
+static bool parse_part(struct formula *formula, const json_t *problem, const char *name,
+                       const char *otherwise, const char *variables, struct error *err) {
+    const char *source = field_text_or(problem, name, otherwise);
+    if (formula_parse(formula, source, variables, precision_of(problem), err))
+        return true;
+    error_prefix(err, "--%s '%.200s'", name, source);
+    return false;
+}
+
+bool fold_parse(struct fold *fold, const json_t *problem, struct error *err) {
+    const struct precision *precision = precision_of(problem);
+    const char *map = field_is(problem, "op", "dot")     ? "x * y"
+                      : field_is(problem, "op", "sumsq") ? "x * x"
+                                                         : "x";
+    const char *combine = "a + b", *init = "0";
+    const char *largest = !precision->integer     ? "inf"
+                          : precision->bytes == 4 ? "0x7fffffff"
+                                                  : "0x7fffffffffffffff";
+    const struct label smallest = label_of("-%s - 1", largest);
+    if (field_is(problem, "op", "min")) {
+        combine = "min(a, b)";
+        init = largest;
+    } else if (field_is(problem, "op", "max") || field_is(problem, "op", "argmax")) {
+        combine = "max(a, b)";
+        init = smallest.text;
+    }
+    struct formula start = {0};
+    *fold = (struct fold){.is_sum = text_equal(field_text_or(problem, "combine", combine), "a + b"),
+                          .maps_x = text_equal(field_text_or(problem, "map", map), "x")};
+    if (!parse_part(&fold->map, problem, "map", map, "xyi", err) ||
+        !parse_part(&fold->combine, problem, "combine", combine, "ab", err) ||
+        !parse_part(&start, problem, "init", init, "", err)) {
+        fold_release(fold);
+        return false;
+    }
+    fold->two_inputs = expr_uses(fold->map.expr, 1);
+    fold->init = formula_eval(&start, NULL);
+    if (!precision->integer && precision->sum_bytes == 4)
+        fold->init.real = (float)fold->init.real;
+    formula_release(&start);
+    return true;
+}
+
+void fold_release(struct fold *fold) {
+    formula_release(&fold->map);
+    formula_release(&fold->combine);
+}
+
+static union number combined(const struct fold *fold, union number a, union number b) {
+    return formula_eval(&fold->combine, (union number[]){a, b});
+}
+
+static bool differ(const struct fold *fold, union number a, union number b) {
+    if (fold->map.precision->integer)
+        return a.whole != b.whole;
+    return fabs(a.real - b.real) > 1e-9 * (1 + fabs(a.real));
+}
+
+// An operator that breaks the laws would otherwise be reported as a device that computes wrongly.
+static bool check_laws(const struct fold *fold, bool commutes, struct error *err) {
+    const bool integer = fold->map.precision->integer;
+    struct rng rng = rng_make(1);
+    for (size_t round = 0; round < 64; round++) {
+        union number v[3];
+        for (size_t i = 0; i < 3; i++) {
+            union number in[3];
+            for (size_t j = 0; j < 3; j++)
+                if (integer)
+                    in[j].whole = (int64_t)rng_next(&rng) >> (round % 2 ? 61 : 0);
+                else
+                    in[j].real = j < 2 ? 2 * rng_unit(&rng) - 1 : (double)(3 * round + i);
+            v[i] = formula_eval(&fold->map, in);
+            if (!integer && !isfinite(v[i].real))
+                return FAIL(err, ERROR_USAGE,
+                            "--map is not finite at x=%.3g y=%.3g i=%g; inputs lie "
+                            "between -2 and 2",
+                            in[0].real, in[1].real, in[2].real);
+        }
+        if (differ(fold, combined(fold, combined(fold, v[0], v[1]), v[2]),
+                   combined(fold, v[0], combined(fold, v[1], v[2]))))
+            return FAIL(err, ERROR_USAGE,
+                        "--combine is not associative, so it cannot be done in parallel");
+        if (commutes && differ(fold, combined(fold, v[0], v[1]), combined(fold, v[1], v[0])))
+            return FAIL(err, ERROR_USAGE,
+                        "--combine is not commutative; reduce needs that, scan does not");
+    }
+    return true;
+}
+
+static bool define_operator(struct task *task, const json_t *options, const char *operations,
+                            struct error *err) {
+    static const char *const PARTS[] = {"map", "combine", "init"};
+    json_t *problem = task->problem;
+    if (!option_choice(options, "op", operations, problem, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        json_object_set(problem, PARTS[i], json_object_get(options, PARTS[i]));
+    if (json_object_get(problem, "map") || json_object_get(problem, "combine")) {
+        if (json_object_get(options, "op"))
+            return FAIL(err, ERROR_USAGE, "give either --op, or --map and --combine");
+        if (json_object_get(problem, "combine") && !json_object_get(problem, "init"))
+            return FAIL(err, ERROR_USAGE, "--combine needs --init, the value to start from");
+        field_set_text(problem, "op", "custom");
+    }
+    if (field_is(problem, "op", "argmax") && json_object_get(problem, "init"))
+        return FAIL(err, ERROR_USAGE, "argmax takes no --init");
+    struct fold fold;
+    if (!fold_parse(&fold, problem, err))
+        return false;
+    const bool ok = check_laws(&fold, task->workload == &WORKLOAD_REDUCE, err);
+    field_set_size(problem, "inputs", 1U + fold.two_inputs);
+    fold_release(&fold);
+    return ok;
+}
+
+static bool define(struct task *task, const json_t *options, const struct device *device,
+                   size_t rung, struct error *err) {
+    static const struct ladder LADDER = {
+        {1 << 28, 1 << 26, 1 << 24, 1 << 22}, {1 << 26, 1 << 24, 1 << 22, 1 << 20}, 1 << 12};
+    const bool scan = task->workload == &WORKLOAD_SCAN;
+    if (scan)
+        field_set_flag(task->problem, "exclusive", json_object_get(options, "exclusive") != NULL);
+    return option_count(options, "size", ladder_size(&LADDER, device, rung), UINT64_C(1) << 50,
+                        task->problem, err) &&
+           define_operator(task, options, scan ? "sum min max" : "sum min max argmax sumsq dot",
+                           err);
+}
+
+static struct cost cost(const json_t *problem) {
+    const bool scan = json_object_get(problem, "exclusive") != NULL;
+    const double size = field_real(problem, "size"),
+                 array = size * (double)precision_of(problem)->bytes;
+    const double bytes = array * (field_real(problem, "inputs") + scan);
+    const bool squares = field_is(problem, "op", "dot") || field_is(problem, "op", "sumsq");
+    return (struct cost){.flops = size * (1 + squares),
+                         .bytes = bytes,
+                         .footprint = bytes,
+                         .largest = array,
+                         .rate_unit = "B/s",
+                         .bandwidth = scan ? "copy" : "read"};
+}
+
+static struct label describe(const json_t *problem) {
+    return label_of(
+        "%s %s%s %s", field_text(problem, "op"), units_count(field_size(problem, "size")).text,
+        field_flag(problem, "exclusive") ? " excl" : "", field_text(problem, "precision"));
+}
+
+static bool make_odd(struct task *task, size_t index) {
+    static const uint64_t SIZES[] = {1000003, 1};
+    if (index < COUNT_OF(SIZES))
+        field_set_size(task->problem, "size", SIZES[index]);
+    return index < COUNT_OF(SIZES);
+}
+
+#define OPERATOR_OPTIONS                                                                           \
+    {"size", "ELEMENTS", "the length of the input"},                                               \
+        {"map", "EXPR", "applied to each element first; over x, y and the index i"},               \
+        {"combine", "EXPR", "an associative operator over a and b"}, {                             \
+        "init", "EXPR", "the value to start from"                                                  \
+    }
+
+static const struct workload_option REDUCE_OPTIONS[] = {
+    {"op", "NAME", "sum, min, max, argmax, sumsq or dot"}, OPERATOR_OPTIONS, {0}};
+static const struct workload_option SCAN_OPTIONS[] = {
+    {"op", "NAME", "sum, min or max"},
+    OPERATOR_OPTIONS,
+    {"exclusive", NULL, "leave each element out of its own result"},
+    {0}};
+
+static const struct parameter_spec REDUCE_GPU[] = {
+    {"GROUP", "[32, 64, 128, 256, 512, 1024]", "512"},
+    {"WIDTH", "[1, 2, 4, 8]", "8 if precision == 'fp16' else 16 // real_bytes"},
+    {"UNROLL", "[1, 2, 4, 8]", "4 // inputs"},
+    {"GROUPS_PER_UNIT", "[1, 2, 4, 8, 16, 32, 64]", "16"},
+    {0},
+};
+static const char *const REDUCE_GPU_RULES[] = {"GROUP <= max_group and GROUP * 16 <= local_bytes",
+                                               NULL};
+static const char *const REDUCE_GPU_HINTS[] = {
+    "GROUP >= min(max_group, 128) and 2 <= WIDTH * UNROLL <= 32", NULL};
+
+static const struct parameter_spec REDUCE_CPU[] = {
+    {"WIDTH", "[4, 8, 16]", "16"},
+    {"STREAMS", "[1, 2, 4, 8]", "4 // inputs"},
+    {"GROUPS_PER_UNIT", "[1, 4, 16, 64]", "16"},
+    {0},
+};
+
+static const struct variant_spec REDUCE_VARIANTS[] = {
+    {"cpu", NULL, "cpu", REDUCE_CPU, NULL, NULL},
+    {"gpu", NULL, "not cpu", REDUCE_GPU, REDUCE_GPU_RULES, REDUCE_GPU_HINTS},
+    {0},
+};
+
+#define SCAN_TILE                                                                                  \
+    {"GROUP", "[32, 64, 128, 256, 512]", "256"}, {                                                 \
+        "ITEMS", "[1, 2, 4, 6, 8, 12, 16]", "32 // real_bytes"                                     \
+    }
+
+static const struct parameter_spec SCAN_GPU[] = {SCAN_TILE, {0}};
+static const struct parameter_spec SCAN_CHAINED[] = {
+    SCAN_TILE, {"WINDOW", "[8, 16, 32]", "32"}, {"SPINS", "[0, 1024]", "1024"}, {0}};
+static const char *const SCAN_RULES[] = {
+    "GROUP <= max_group and GROUP * (ITEMS + 3) * real_bytes + 1024 <= local_bytes", NULL};
+static const char *const SCAN_HINTS[] = {"GROUP * ITEMS >= min(max_group, 512)", NULL};
+static const char *const SCAN_CHAINED_HINTS[] = {"GROUP * ITEMS >= min(max_group, 512) and SPINS",
+                                                 NULL};
+
+static const struct parameter_spec SCAN_CPU[] = {
+    {"WIDTH", "[4, 8, 16]", "8"},
+    {"GROUPS_PER_UNIT", "[1, 4, 16, 64]", "16"},
+    {0},
+};
+
+static const struct variant_spec SCAN_VARIANTS[] = {
+    {"cpu", NULL, "cpu", SCAN_CPU, NULL, NULL},
+    {"chained", NULL, "not cpu", SCAN_CHAINED, SCAN_RULES, SCAN_CHAINED_HINTS},
+    {"gpu", NULL, "not cpu", SCAN_GPU, SCAN_RULES, SCAN_HINTS},
+    {0},
+};
+
+const struct workload WORKLOAD_REDUCE = {
+    .name = "reduce",
+    .summary = "map and reduce to one value",
+    .options = REDUCE_OPTIONS,
+    .precisions = "fp32 fp64 fp16 i32 i64",
+    .variants = REDUCE_VARIANTS,
+    .tunable = true,
+    .define = define,
+    .cost = cost,
+    .describe = describe,
+    .make_odd = make_odd,
+};
+
+const struct workload WORKLOAD_SCAN = {
+    .name = "scan",
+    .summary = "map and running totals",
+    .options = SCAN_OPTIONS,
+    .precisions = "fp32 fp64 fp16 i32 i64",
+    .variants = SCAN_VARIANTS,
+    .tunable = true,
+    .define = define,
+    .cost = cost,
+    .describe = describe,
+    .make_odd = make_odd,
+};

@@ -1,0 +1,217 @@
+// C = alpha op(A) op(B) + beta C, row-major. The kernels' files say what each parameter means.
+#include "base/mem.h"
+#include "base/units.h"
+#include "model/precision.h"
+#include "workload/builtin.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { LONGEST_SIDE = 1 << 30 };
+
+static const struct workload_option OPTIONS[] = {
+    {"size", "N|MxNxK", "C is M by N, and each element sums K products"},
+    {"batch", "N", "products done at once, laid one after another"},
+    {"transpose", "nn|nt|tn|tt", "whether A and B are stored transposed"},
+    {"alpha", "X", "factor on the product (1)"},
+    {"beta", "X", "factor on what C held (0)"},
+    {0},
+};
+
+#define LARGE "m * n * batch >= 128 * 128 * 2 * units"
+#define MEDIUM "m * n * batch >= 128 * 56 * units"
+
+#define SPLIT_K                                                                                    \
+    {                                                                                              \
+        "SPLIT_K", "[1, 2, 4, 8, 16, 32, 64, 128]",                                                \
+            "min(k // 256, 2 * units // (batch * ceil(m / 64) * ceil(n / 64)))"                    \
+    }
+#define SPLIT_K_HINT                                                                               \
+    "SPLIT_K == 1 or (k >= 64 * SPLIT_K and SPLIT_K * batch * ceil(m / TILE_M) * ceil(n / "        \
+    "TILE_N) <= 4 * units)"
+#define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
+
+static const struct parameter_spec GPU[] = {
+    {"TILE_M", "[8, 16, 32, 64, 128, 256]", "min(2 * m - 1, 128 if " MEDIUM " else 64)"},
+    {"TILE_N", "[8, 16, 32, 64, 128, 256]", "min(2 * n - 1, 128 if " LARGE " else 64)"},
+    {"TILE_K", "[8, 16, 32]", "8 if " LARGE " or real_bytes == 8 else 16"},
+    {"REG_M", "[4, 8, 16]", "8 if " MEDIUM " else 4"},
+    {"REG_N", "[4, 8, 16]", "8 if " LARGE " else 4"},
+    {"LANES_N", "[2, 4, 8, 16]", "8"},
+    {"STAGES", "[0, 2, 3, 4] if nvidia >= 80 and precision != 'fp16' else [0]", "0"},
+    {"REGISTERS", "[0, 128, 168] if nvidia else [0]", "0"},
+    {"PACK", "[0, 1]", "0"},
+    SPLIT_K,
+    {0},
+};
+
+#define ITEMS "TILE_M // REG_M * (TILE_N // REG_N)"
+
+const char *const GEMM_GPU_RULES[] = {
+    ITEMS " <= min(max_group, 512)",
+    "TILE_N // REG_N % LANES_N == 0 and TILE_N >= REG_N",
+    "TILE_M // REG_M * LANES_N >= 32",
+    "(TILE_M + TILE_N + 32 // real_bytes) * TILE_K * max(STAGES, 2) * real_bytes <= local_bytes",
+    "REG_M * REG_N * real_bytes <= 512",
+    NULL,
+};
+
+static const char *const GPU_HINTS[] = {
+    "TILE_M < 2 * max(m, 16) and TILE_N < 2 * max(n, 16)",
+    "TILE_M >= min(m, 64 if " MEDIUM " else 16) and TILE_N >= min(n, 64 if " MEDIUM " else 16)",
+    SPLIT_K_HINT,
+    "(TILE_M + TILE_N) * TILE_K <= 48 * " ITEMS,
+    "REG_M * REG_N >= 32 or not " MEDIUM,
+    "REGISTERS == 0 or REGISTERS // 3 < REG_M * REG_N * real_bytes // 4 < REGISTERS - 40",
+    NULL,
+};
+
+static const struct parameter_spec TENSOR[] = {
+    {"TILE_M", "[32, 64, 128, 256]", "min(2 * m - 1, 128 if " MEDIUM " else 64)"},
+    {"TILE_N", "[32, 64, 128, 256]", "min(2 * n - 1, 128 if " LARGE " else 64)"},
+    {"TILE_K", "[32, 64]", "32"},
+    {"WARP_M", "[16, 32, 64, 128]", "64 if " MEDIUM " else 32"},
+    {"WARP_N", "[16, 32, 64, 128]", "64 if " LARGE " else 32"},
+    {"STAGES", "[2, 3, 4]", "3"},
+    {"REGISTERS", "[0, 128, 168]", "0"},
+    {"PACK", "[0, 1]", "0"},
+    SPLIT_K,
+    {0},
+};
+
+static const char *const TENSOR_RULES[] = {
+    "WARP_M <= TILE_M and WARP_N <= TILE_N and WARP_M * WARP_N <= 4096",
+    "TILE_M * TILE_N <= 16 * WARP_M * WARP_N",
+    "(TILE_M + TILE_N) * TILE_K * 2 * STAGES <= local_bytes",
+    NULL,
+};
+
+static const char *const TENSOR_HINTS[] = {
+    "TILE_M < 2 * max(m, 32) and TILE_N < 2 * max(n, 32) and PACK == 0",
+    "TILE_M * TILE_N >= 8192 and WARP_M * WARP_N >= 2048 or not " LARGE,
+    "REGISTERS == 0 or WARP_M * WARP_N == 2048",
+    SPLIT_K_HINT,
+    NULL,
+};
+
+static const struct parameter_spec CPU[] = {
+    {"REG_M", "[1, 2, 3, 4, 5, 6, 8, 12, 14]", "min(m, 12 if lanes * real_bytes == 64 else 6)"},
+    {"VECTORS", "[1, 2, 3, 4]", "2 if n > lanes else 1"},
+    {"WIDTH", "[2, 4, 8, 16]", "lanes"},
+    {"PANELS_M", "[4, 8, 16, 32, 64]", "16"},
+    {"PANELS_N", "[1, 4, 8, 16, 32]", "min(16, n // (2 * lanes * units))"},
+    {"BLOCK_K", "[128, 256, 512, 1024]", "512"},
+    {"UNROLL", "[1, 2, 4, 8]", "4"},
+    {"PREFETCH", "[0, 1]", "1"},
+    {"PACK_A", "[0, 1]", "n > 64"},
+    {"PACK_B", "[0, 1]", "m > 16"},
+    {0},
+};
+
+const char *const GEMM_CPU_RULES[] = {"REG_M * VECTORS <= 28", NULL};
+
+static const char *const CPU_HINTS[] = {
+    "WIDTH == lanes",
+    "(REG_M + 1) * VECTORS < (32 if lanes * real_bytes == 64 else 17)",
+    "REG_M <= m and (REG_M * VECTORS >= 8 or min(m, n // lanes) < 8)",
+    NULL,
+};
+
+static const struct variant_spec VARIANTS[] = {
+    {"cpu", NULL, "cpu", CPU, GEMM_CPU_RULES, CPU_HINTS},
+    {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS},
+    {"gpu", NULL, "not cpu and not (" HAS_TENSOR ")", GPU, GEMM_GPU_RULES, GPU_HINTS},
+    {0},
+};
+
+static void set_sides(json_t *problem, const uint64_t *sides) {
+    field_set_size(problem, "m", sides[0]);
+    field_set_size(problem, "n", sides[1]);
+    field_set_size(problem, "k", sides[2]);
+}
+
+static bool read_factor(const json_t *options, const char *name, double value, json_t *problem,
+                        struct error *err) {
+    if (json_object_get(options, name) &&
+        !units_parse_real(field_text(options, name), &value, err)) {
+        error_prefix(err, "--%s", name);
+        return false;
+    }
+    field_set_real(problem, name, value);
+    return value == 0 || (fabs(value) >= 1e-6 && fabs(value) <= 1e6) ||
+           FAIL(err, ERROR_USAGE, "--%s must be 0, or from 1e-6 to 1e6 in size", name);
+}
+
+static bool define(struct task *task, const json_t *options, const struct device *device,
+                   size_t rung, struct error *err) {
+    static const struct ladder LADDER = {{4096, 2048, 1024, 512}, {1024, 512, 256, 128}, 32};
+    uint64_t sides[3] = {ladder_size(&LADDER, device, rung)};
+    const char *size = field_text_or(options, "size", NULL);
+    const size_t given = size ? units_parse_sides(size, sides, 3, err) : 1;
+    if (given == 1)
+        sides[1] = sides[2] = sides[0];
+    for (size_t i = 0; i < 3; i++)
+        if (!given || sides[i] < 1 || sides[i] > LONGEST_SIDE)
+            return FAIL(err, ERROR_USAGE, "--size '%s' is not N or MxNxK, with each from 1 to 1Gi",
+                        size);
+    set_sides(task->problem, sides);
+    if (!option_count(options, "batch", 1, 1 << 24, task->problem, err) ||
+        !option_choice(options, "transpose", "nn nt tn tt", task->problem, err) ||
+        !read_factor(options, "alpha", 1, task->problem, err) ||
+        !read_factor(options, "beta", 0, task->problem, err))
+        return false;
+    // Expressions on the space multiply these, so they must stay far inside 64 bits.
+    return (double)sides[0] * (double)sides[1] * field_real(task->problem, "batch") < 0x1p50 ||
+           FAIL(err, ERROR_USAGE, "C would have more than 2^50 elements");
+}
+
+static struct cost cost(const json_t *problem) {
+    const double m = field_real(problem, "m"), n = field_real(problem, "n");
+    const double k = field_real(problem, "k"), batch = field_real(problem, "batch");
+    const double bytes = batch * (double)precision_of(problem)->bytes;
+    const double c = m * n * (field_real(problem, "beta") != 0 ? 2 : 1);
+    return (struct cost){.flops = 2 * m * n * k * batch,
+                         .bytes = (m * k + k * n + c) * bytes,
+                         .footprint = (m * k + k * n + c) * bytes,
+                         .largest = fmax(m * n, fmax(m, n) * k) * bytes,
+                         .rate_unit = "FLOP/s",
+                         .bandwidth = "read"};
+}
+
+static struct label describe(const json_t *problem) {
+    const uint64_t m = field_size(problem, "m"), n = field_size(problem, "n"),
+                   k = field_size(problem, "k");
+    struct text text = {0};
+    text_addf(&text, "%" PRIu64 "x%" PRIu64 "x%" PRIu64, m, n, k);
+    if (field_size(problem, "batch") > 1)
+        text_addf(&text, " b%" PRIu64, field_size(problem, "batch"));
+    if (!field_is(problem, "transpose", "nn"))
+        text_join(&text, " ", field_text(problem, "transpose"));
+    if (field_real(problem, "alpha") != 1 || field_real(problem, "beta") != 0)
+        text_addf(&text, " %g,%g", field_real(problem, "alpha"), field_real(problem, "beta"));
+    const struct label label = label_of("%s %s", text_get(&text), field_text(problem, "precision"));
+    text_free(&text);
+    return label;
+}
+
+static bool make_odd(struct task *task, size_t index) {
+    static const uint64_t SHAPES[][3] = {{257, 131, 67}, {1, 17, 263}};
+    if (index >= COUNT_OF(SHAPES))
+        return false;
+    set_sides(task->problem, SHAPES[index]);
+    field_set_size(task->problem, "batch", 1 + index * 2);
+    return true;
+}
+
+const struct workload WORKLOAD_GEMM = {
+    .name = "gemm",
+    .summary = "matrix product",
+    .options = OPTIONS,
+    .precisions = "fp32 fp64 fp16",
+    .variants = VARIANTS,
+    .tunable = true,
+    .define = define,
+    .cost = cost,
+    .describe = describe,
+    .make_odd = make_odd,
+};

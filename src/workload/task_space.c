@@ -1,0 +1,113 @@
+// Turns a workload's table of variants into the space of one task on one device.
+#include "base/mem.h"
+#include "model/params.h"
+#include "model/precision.h"
+#include "workload/workload.h"
+
+#include <strings.h>
+
+static void add_constants(struct space *space, const struct task *task,
+                          const struct device *device) {
+    const uint64_t real_bytes = precision_of(task->problem)->sum_bytes;
+    const struct {
+        const char *name;
+        uint64_t value;
+    } constants[] = {
+        {"cpu", device_class(device) == DEVICE_CPU},
+        {"nvidia", device->nvidia_arch},
+        {"units", device->compute_units},
+        {"max_group", device->max_group},
+        {"local_bytes", device->local_bytes},
+        {"real_bytes", real_bytes},
+        {"lanes", MIN(MAX(device->vector_floats, 4), 16) * 4 / real_bytes},
+    };
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        space_add_constant(space, constants[i].name, value_int((int64_t)constants[i].value));
+    FOR_EACH_KEY (key, task->problem)
+        space_add_constant(space, key, value_from_json(json_object_get(task->problem, key)));
+}
+
+static double evaluate(const struct space *space, const char *source, struct error *err) {
+    struct value value = value_int(0);
+    struct expr *expr = expr_parse(source, space->constant_names, space->constant_count, err);
+    if (expr)
+        expr_eval(expr, space->constants, &value, err);
+    expr_free(expr);
+    return value_number(value);
+}
+
+static void add_conditions(struct space *space, const char *const *sources, struct error *err) {
+    for (; sources && *sources && !err->kind; sources++)
+        space_add_condition(space, *sources, *sources, err);
+}
+
+// `initial` gets, for each parameter, the largest value that is not above the one wished for.
+static void add_variant(struct space *space, const struct variant_spec *spec, enum space_use use,
+                        struct point *initial, struct error *err) {
+    *initial = (struct point){.variant = (uint16_t)space->variant_count};
+    space_add_variant(space, spec->name, err);
+    for (size_t i = 0; spec->parameters && spec->parameters[i].name && !err->kind; i++) {
+        json_t *values = space_eval_values(space, spec->parameters[i].values, err);
+        const double wished = evaluate(space, spec->parameters[i].initial, err);
+        if (values)
+            space_add_parameter(space, spec->parameters[i].name, values, err);
+        FOR_EACH_ITEM (value, values)
+            if (json_number_value(value) <= wished)
+                initial->at[i] = (uint16_t)value_at;
+        json_decref(values);
+    }
+    add_conditions(space, spec->rules, err);
+    add_conditions(space, use == SPACE_TO_SEARCH ? spec->hints : NULL, err);
+}
+
+static bool build(const struct task *task, const struct device *device, enum space_use use,
+                  const char *variant, struct space *space, struct point *initial,
+                  struct error *err) {
+    add_constants(space, task, device);
+    bool chosen = false;
+    for (const struct variant_spec *spec = task->workload->variants; spec->name && !err->kind;
+         spec++) {
+        const bool suits = evaluate(space, spec->suits, err) != 0;
+        if ((spec->possible && evaluate(space, spec->possible, err) == 0) ||
+            (use == SPACE_TO_SEARCH && !suits))
+            continue;
+        struct point point;
+        add_variant(space, spec, use, &point, err);
+        if (!chosen && !err->kind && (variant ? strcasecmp(variant, spec->name) == 0 : suits)) {
+            chosen = space_repair(space, &point);
+            *initial = point;
+        }
+    }
+    if (err->kind || (variant && !space_find_variant(space, variant, &initial->variant, err)))
+        return false;
+    return chosen ||
+           FAIL(err, ERROR_UNSUPPORTED, "no kernel of %s suits this device", task->workload->name);
+}
+
+bool task_space(const struct task *task, const struct device *device, enum space_use use,
+                const char *variant, struct space *space, struct point *initial,
+                struct error *err) {
+    *space = (struct space){0};
+    *initial = (struct point){0};
+    err->kind = ERROR_NONE;
+    if (!task->workload->space)
+        return build(task, device, use, variant, space, initial, err);
+    return task->workload->space(task, device, space, initial, err) &&
+           (!variant || space_find_variant(space, variant, &initial->variant, err));
+}
+
+json_t *task_params(const struct task *task, const struct device *device, const json_t *given,
+                    struct error *err) {
+    const char *variant = NULL;
+    FOR_EACH_KEY (name, given)
+        if (strcasecmp(name, PARAMS_VARIANT) == 0)
+            variant = field_text(given, name);
+    struct space space;
+    struct point point;
+    json_t *params = NULL;
+    if (task_space(task, device, SPACE_TO_RUN, variant, &space, &point, err) &&
+        space_apply(&space, given, &point, err) && space_is_valid(&space, &point, err))
+        params = space_params(&space, &point);
+    space_release(&space);
+    return params;
+}

@@ -1,0 +1,156 @@
+#include "base/mem.h"
+#include "base/units.h"
+#include "model/precision.h"
+#include "workload/builtin.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+const struct workload *const WORKLOADS[] = {&WORKLOAD_PEAK,
+                                            &WORKLOAD_GEMM,
+                                            &WORKLOAD_REDUCE,
+                                            &WORKLOAD_SCAN,
+                                            &WORKLOAD_SU3,
+                                            &WORKLOAD_NET,
+                                            NULL};
+
+const struct workload *workload_find(const char *name) {
+    const struct workload *const *at = WORKLOADS;
+    while (*at && strcasecmp((*at)->name, name) != 0)
+        at++;
+    return *at || !text_equal(name, WORKLOAD_CUSTOM.name) ? *at : &WORKLOAD_CUSTOM;
+}
+
+bool workload_has_option(const struct workload *workload, const char *name) {
+    for (const struct workload_option *option = workload->options; option && option->name; option++)
+        if (text_equal(option->name, name))
+            return true;
+    return false;
+}
+
+uint64_t ladder_size(const struct ladder *ladder, const struct device *device, size_t rung) {
+    if (device_class(device) == DEVICE_SIMULATOR)
+        return ladder->simulator;
+    if (device_class(device) == DEVICE_CPU)
+        return ladder->cpu[rung];
+    // A GPU that shares the host's memory is a small one, and has a watchdog.
+    return ladder->gpu[MIN(rung + device->host_memory, LADDER_RUNGS - 1)];
+}
+
+bool option_count(const json_t *options, const char *name, uint64_t otherwise, uint64_t most,
+                  json_t *problem, struct error *err) {
+    uint64_t count = otherwise;
+    if (json_object_get(options, name) &&
+        !units_parse_count(field_text(options, name), &count, err)) {
+        error_prefix(err, "--%s", name);
+        return false;
+    }
+    field_set_size(problem, name, count);
+    return (count >= 1 && count <= most) ||
+           FAIL(err, ERROR_USAGE, "--%s must be from 1 to %s", name, units_count(most).text);
+}
+
+bool option_choice(const json_t *options, const char *name, const char *choices, json_t *problem,
+                   struct error *err) {
+    struct label choice = label_of("%.*s", (int)strcspn(choices, " "), choices);
+    if (json_object_get(options, name))
+        TEXT_COPY(choice.text, field_text(options, name));
+    for (char *at = choice.text; *at; at++)
+        *at = (char)tolower((uint8_t)*at);
+    field_set_text(problem, name, choice.text);
+    return (text_has_word(choices, choice.text) && !strchr(choice.text, ' ')) ||
+           FAIL(err, ERROR_USAGE, "--%s cannot be '%s'; it can be: %s", name, choice.text, choices);
+}
+
+static bool define(struct task *task, const json_t *options, const struct device *device,
+                   size_t rung, struct error *err) {
+    const struct workload *workload = task->workload;
+    task->problem = json_object();
+    task->input = json_object();
+    const char *precision = field_text_or(options, "precision", "fp32");
+    const struct precision *known = precision_find(precision);
+    if (!known)
+        return FAIL(err, ERROR_USAGE,
+                    "--precision cannot be '%s'; it can be: fp32 fp64 fp16 i32 i64", precision);
+    if (workload->precisions)
+        field_set_text(task->problem, "precision", known->name);
+    return workload->define(task, options, device, rung, err);
+}
+
+// By the device's own limits alone, so that it gets the same problem however busy the host is.
+static bool leaves_room(const struct task *task, const struct device *device) {
+    const struct cost cost = task->workload->cost(task->problem);
+    return cost.largest < (double)device->max_alloc &&
+           cost.footprint * 2 <= (double)device->global_bytes;
+}
+
+bool workload_add_tasks(const struct workload *workload, const json_t *options,
+                        const struct device *device, struct task **tasks, size_t *count,
+                        struct error *err) {
+    struct task task = {.workload = workload};
+    bool ok = define(&task, options, device, 0, err);
+    for (size_t rung = 1;
+         ok && rung < LADDER_RUNGS && json_is_object(task.problem) && !leaves_room(&task, device);
+         rung++) {
+        task_release(&task);
+        ok = define(&task, options, device, rung, err);
+    }
+    if (ok && json_is_object(task.problem))
+        *MEM_PUSH(*tasks, *count) = task_copy(&task);
+    FOR_EACH_ITEM (problem, task.problem)
+        *MEM_PUSH(*tasks, *count) = task_copy(&(struct task){workload, problem, task.input});
+    task_release(&task);
+    return ok;
+}
+
+struct label workload_describe(const char *name, const json_t *problem) {
+    const struct workload *workload = workload_find(name);
+    return workload ? workload->describe(problem) : field_label(problem);
+}
+
+bool task_fits(const struct task *task, const struct device *device, struct error *err) {
+    const struct cost cost = task->workload->cost(task->problem);
+    const char *precision = field_text(task->problem, "precision");
+    if (task->workload->precisions && !text_has_word(task->workload->precisions, precision))
+        return FAIL(err, ERROR_UNSUPPORTED, "%s has no %s form; it has: %s", task->workload->name,
+                    precision, task->workload->precisions);
+    if (text_equal(precision, "fp64") && !device->fp64)
+        return FAIL(err, ERROR_UNSUPPORTED, "the device has no fp64 (cl_khr_fp64)");
+    if (cost.largest > (double)device->max_alloc)
+        return FAIL(err, ERROR_UNSUPPORTED, "it needs a buffer of %s; the device's limit is %s",
+                    units_bytes(cost.largest).text, units_bytes((double)device->max_alloc).text);
+    if (cost.footprint > (double)device->global_bytes)
+        return FAIL(err, ERROR_UNSUPPORTED, "it needs %s; the device's memory is %s",
+                    units_bytes(cost.footprint).text,
+                    units_bytes((double)device->global_bytes).text);
+    const double host = (double)mem_host_available();
+    if ((device->host_memory || device_class(device) != DEVICE_GPU) && cost.footprint > host)
+        return FAIL(err, ERROR_UNSUPPORTED, "it needs %s; the host's free memory is %s",
+                    units_bytes(cost.footprint).text, units_bytes(host).text);
+    return true;
+}
+
+struct task task_copy(const struct task *task) {
+    return (struct task){task->workload, json_deep_copy(task->problem),
+                         json_deep_copy(task->input)};
+}
+
+void task_release(struct task *task) {
+    json_decref(task->problem);
+    json_decref(task->input);
+    task->problem = task->input = NULL;
+}
+
+double task_distance(const json_t *problem, const json_t *other) {
+    if (!field_is(other, "precision", field_text(problem, "precision")))
+        return INFINITY;
+    double distance = 0;
+    FOR_EACH_KEY (key, problem)
+        if (field_size(problem, key) && field_size(other, key))
+            distance += fabs(log2(field_real(problem, key) / field_real(other, key)));
+        else
+            distance += !json_equal(json_object_get(problem, key), json_object_get(other, key));
+    return distance;
+}

@@ -1,0 +1,91 @@
+// What each workload is, without running it: options, default sizes, cost and parameter space.
+#pragma once
+
+#include "model/device.h"
+#include "tune/space.h"
+
+struct workload_option {
+    const char *name;     // NULL ends the table
+    const char *argument; // NULL for a flag
+    const char *help;
+};
+
+// Every string below is an expression over the problem's members and these constants:
+//   cpu, nvidia (its architecture, or 0), units, max_group, local_bytes, real_bytes,
+//   lanes (reals in a native vector)
+struct parameter_spec {
+    const char *name; // NULL ends the table
+    const char *values, *initial;
+};
+
+struct variant_spec {
+    const char *name;     // NULL ends the table
+    const char *possible; // whether it can run at all; NULL is always
+    const char *suits;    // whether to search it; the first that suits is the default
+    const struct parameter_spec *parameters;
+    const char *const *rules; // what the kernel needs; these hold for any size of problem
+    const char *const *hints; // what is worth trying; only searches obey them
+};
+
+struct cost {
+    double flops, bytes;       // of one operation; both 0 where only the launches can tell
+    double reported_bytes;     // where a convention counts other bytes than those touched
+    double footprint, largest; // all buffers, and the largest one
+    const char *rate_unit;     // FLOP/s, OP/s, B/s or NULL
+    const char *bandwidth;     // the figure of `peak` that bounds its traffic
+};
+
+struct task {
+    const struct workload *workload;
+    json_t *problem; // all that decides speed; runs pair and tunings apply by it
+    json_t *input;   // the rest that a worker needs, such as paths
+};
+
+enum space_use { SPACE_TO_RUN, SPACE_TO_SEARCH };
+
+struct workload {
+    const char *name, *summary;
+    const struct workload_option *options;
+    const char *precisions;
+    const struct variant_spec *variants;
+    bool tunable;
+
+    // Fills in the problem, or replaces it by an array of problems. `options` holds strings.
+    // `rung` is the step of the size ladder, from 0, for where no size is given.
+    bool (*define)(struct task *task, const json_t *options, const struct device *device,
+                   size_t rung, struct error *err);
+    struct cost (*cost)(const json_t *problem);
+    struct label (*describe)(const json_t *problem);
+    // Changes a copy of the task into awkward small shape `index`; false when there are no more.
+    bool (*make_odd)(struct task *task, size_t index);
+    // In place of `variants`: builds the space, and gives its default point.
+    bool (*space)(const struct task *task, const struct device *device, struct space *space,
+                  struct point *initial, struct error *err);
+};
+
+extern const struct workload *const WORKLOADS[]; // the built-in ones; ends with NULL
+extern const struct workload WORKLOAD_CUSTOM;    // a problem file, named by the option `file`
+
+const struct workload *workload_find(const char *name); // NULL if unknown
+bool workload_has_option(const struct workload *workload, const char *name);
+
+// Appends what `options` ask of the workload on this device.
+bool workload_add_tasks(const struct workload *workload, const json_t *options,
+                        const struct device *device, struct task **tasks, size_t *count,
+                        struct error *err);
+// Describes any stored problem, also of a workload that is not known here.
+struct label workload_describe(const char *name, const json_t *problem);
+
+// ERROR_UNSUPPORTED, naming the limit, unless the device and the host can hold the task.
+bool task_fits(const struct task *task, const struct device *device, struct error *err);
+struct task task_copy(const struct task *task);
+void task_release(struct task *task);
+
+// Builds the space and its default point, in the variant called `variant` if that is not NULL.
+bool task_space(const struct task *task, const struct device *device, enum space_use use,
+                const char *variant, struct space *space, struct point *initial, struct error *err);
+// The defaults with `given`, which may be NULL, laid over them. NULL on an error.
+json_t *task_params(const struct task *task, const struct device *device, const json_t *given,
+                    struct error *err);
+// How unlike two problems are, for borrowing a tuning; infinite if one's says nothing of the other.
+double task_distance(const json_t *problem, const json_t *other);
