@@ -1,0 +1,27 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+faulty = shared_module('faulty', 'faulty_driver.c',
+  dependencies: [opencl.partial_dependency(compile_args: true), libdl, libm],
+)
+support = static_library('support', 'support.c', dependencies: [core, cmocka])
+
+environment = {
+  'CLSCOPE': clscope.full_path(),
+  'CLSCOPE_TEST_FAULTY': faulty.full_path(),
+  'CLSCOPE_TEST_SOURCE': meson.project_source_root(),
+  'CLSCOPE_TEST_BUILD': meson.current_build_dir(),
+}
+
+# The slowest come first, so that two cores end together.
+foreach name : ['kernels', 'faults', 'tuning', 'simulator', 'commands', 'real_files', 'ui', 'problems',
+                'search', 'expressions', 'network_files', 'store', 'machine', 'base']
+  test(name,
+    executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: [core, cmocka, sqlite]),
+    env: environment,
+    depends: [clscope, faulty],
+    timeout: 900,
+  )
+endforeach

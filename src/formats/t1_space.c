@@ -147,8 +147,8 @@ static bool read_document(struct t1 *t1, struct error *err) {
                     "not a T1 problem: it has no ConfigurationSpace.TuningParameters");
     const size_t count = MAX(json_array_size(variants), 1);
     t1->kernels = mem_alloc(MIN(count, SPACE_MAX_VARIANTS), sizeof *t1->kernels);
-    t1_add_constants(t1, &t1->space);
     bool ok = read_problem_size(t1, json_object_get(t1->document, "KernelSpecification"), err);
+    t1_add_constants(t1, &t1->space);
     for (size_t i = 0; ok && i < count; i++)
         ok = read_variant(t1, json_array_get(variants, i), i, err);
     return ok;

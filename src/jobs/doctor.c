@@ -69,21 +69,24 @@ void doctor_add(json_t *checks, struct finding finding, const char *format, ...)
     field_set_text(check, "fix", text_equal(finding.status, "ok") ? NULL : finding.fix);
 }
 
-static struct worker *start_listing(struct job *job, const char *vendors) {
+static struct worker *start_listing(struct job *job, const char *vendors, const char *libraries) {
     struct worker *worker = worker_create(job->crew, vendors);
+    worker_see_all(worker, libraries);
     worker_ask(worker, job_request(job, "list", NULL, NULL));
     return worker;
 }
 
 static void start(struct job *job, struct doctor *doctor) {
     job->progress.title = label_of("Checking the installation");
-    doctor->system = start_listing(job, NULL);
+    doctor->system = start_listing(job, NULL, "");
     TEXT_COPY(doctor->folder, "/tmp/clscope-vendors-XXXXXX");
     if (!mkdtemp(doctor->folder))
         return;
+    struct text libraries = {0};
     FOR_EACH_ITEM (driver, job->listing.drivers) {
         if (status_of(driver) != STATUS_OK || field_flag(driver, "repeat"))
             continue;
+        text_join(&libraries, ":", field_text(driver, "icd"));
         FILE *file = fopen(label_of("%s/%zu.icd", doctor->folder, doctor->healthy++).text, "we");
         if (file) {
             fprintf(file, "%s\n", field_text(driver, "icd"));
@@ -91,7 +94,8 @@ static void start(struct job *job, struct doctor *doctor) {
         }
     }
     if (doctor->healthy > 1)
-        doctor->together = start_listing(job, doctor->folder);
+        doctor->together = start_listing(job, doctor->folder, text_get(&libraries));
+    text_free(&libraries);
 }
 
 static void check_together(struct job *job, const struct doctor *doctor) {

@@ -148,6 +148,8 @@ static bool import_step(struct job *job) {
             struct run run;
             bool added;
             run_from_json(&run, object);
+            if (!run.tags)
+                run.tags = json_array();
             json_array_extend(run.tags, job->request->tags);
             if (store_import(job->store, &run, &added, err) && added)
                 json_array_append_new(job_array(job, "runs"),

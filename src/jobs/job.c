@@ -116,6 +116,7 @@ json_t *job_request(const struct job *job, const char *op, const struct device *
         json_object_set(request, "problem", task->problem);
         json_object_set(request, "input", task->input);
         field_set_size(request, "seed", job->request->seed);
+        field_set_size(request, "samples", job->request->samples);
     }
     return request;
 }

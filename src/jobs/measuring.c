@@ -21,7 +21,7 @@ static bool ask(struct job *job, struct measuring *measuring, const struct devic
                 struct worker *worker, struct error *err) {
     const struct task *task = &measuring->item->task;
     json_t *request = job_request(job, "run", measuring->item->device, task);
-    field_set_size(request, "samples", job->request->samples);
+
     if (task->workload->tunable)
         json_object_set(request, "params", measuring->run.params);
     else
@@ -46,7 +46,7 @@ static bool finish(struct job *job, struct measuring *measuring) {
 
 bool measuring_start(struct job *job, struct measuring *measuring, const struct item *item,
                      const json_t *fresh, struct worker *worker) {
-    *measuring = (struct measuring){.item = item};
+    *measuring = (struct measuring){.item = item, .limits = *item->device};
     struct run *run = &measuring->run;
     struct error err = {0};
     job_start_run(job, run, "run", &item->task, item->device);
@@ -62,26 +62,33 @@ bool measuring_start(struct job *job, struct measuring *measuring, const struct 
     return finish(job, measuring);
 }
 
-// A built kernel can allow smaller work-groups than its device does; defaults then adapt, once.
+// A built kernel can allow smaller work-groups than its device does, and inline PTX is found only
+// by trying it. The defaults then step down.
 static bool retry_smaller(struct job *job, struct measuring *measuring, const json_t *reply,
                           struct worker *worker) {
     struct run *run = &measuring->run;
-    struct device limits = run->device;
-    limits.max_group = field_size(reply, "group_limit");
-    if (!limits.max_group || measuring->retried || text_equal(run->params_from, "given"))
+    struct device *limits = &measuring->limits;
+    const uint64_t group_limit = field_size(reply, "group_limit");
+    if (text_equal(run->params_from, "given") || measuring->item->task.workload == &WORKLOAD_CUSTOM)
+        return false;
+    if (group_limit && group_limit < limits->max_group)
+        limits->max_group = group_limit;
+    else if (status_of(reply) == STATUS_BUILD_FAILED && limits->nvidia_arch >= 80)
+        limits->nvidia_arch = limits->nvidia_arch == 90 ? 80 : 1;
+    else
         return false;
     struct error err = {0};
-    json_t *params = task_params(&measuring->item->task, &limits, NULL, &err);
+    json_t *params = task_params(&measuring->item->task, limits, NULL, &err);
     if (!params)
         return false;
-    measuring->retried = true;
+
     json_decref(run->params);
     run->params = params;
     TEXT_COPY(run->params_from, "default");
     field_set_text(
         run->more, "params_note",
-        label_of("for the kernel's limit of %zu work-items", (size_t)limits.max_group).text);
-    return ask(job, measuring, &limits, worker, &err);
+        label_of("after a first choice failed: %.100s", field_text(reply, "message")).text);
+    return ask(job, measuring, limits, worker, &err);
 }
 
 bool measuring_step(struct job *job, struct measuring *measuring, struct worker *worker) {

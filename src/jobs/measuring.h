@@ -6,7 +6,7 @@
 struct measuring {
     const struct item *item;
     struct run run;
-    bool retried;
+    struct device limits; // the device, less what its compiler has turned out not to allow
 };
 
 // `fresh` is as for choice_make. Each of these is true once the run is over and stored.

@@ -58,17 +58,20 @@ static double cached_rate(const json_t *peaks, double bytes) {
 static void add_ceiling(struct run *run, const struct cost *cost, const json_t *peaks) {
     const char *arithmetic = field_text(run->problem, "precision");
     if (text_equal(arithmetic, "fp16")) // whose sums are fp32
-        arithmetic = field_is(run->params, PARAMS_VARIANT, "tensor") ? "tensor" : "fp32";
+        arithmetic = text_has_word("tensor hopper", field_text(run->params, PARAMS_VARIANT))
+                         ? "tensor"
+                         : "fp32";
+    if (field_is(run->params, PARAMS_VARIANT, "tensor_fp64"))
+        arithmetic = "tensor_fp64";
     // The sets are a factor of 4 apart, so the one just below the data bounds what a cache can give
     // it.
     const double memory = figure_of(peaks, cost->bandwidth, "best_gbps"),
-                 cached = cached_rate(peaks, cost->bytes / 3.99);
+                 cached = cached_rate(peaks, cost->bytes / 3.9);
     const bool in_cache = isnan(memory) ? cost->bytes <= (double)run->device.cache_bytes
-                                        : cached_rate(peaks, cost->bytes / 2) >
+                                        : cached_rate(peaks, cost->bytes) >
                                               1.25 * figure_of(peaks, "read", "best_gbps");
     field_set_flag(run->more, "in_cache", in_cache);
-    const double gflops = figure_of(peaks, arithmetic, "best_gflops"),
-                 gbps = in_cache ? cached : memory;
+    const double gflops = figure_of(peaks, arithmetic, "best_gflops"), gbps = fmax(cached, memory);
     const double arithmetic_ms = cost->flops / gflops * 1e-6,
                  traffic_ms = cost->bytes / gbps * 1e-6;
     const bool by_arithmetic = arithmetic_ms > traffic_ms;
@@ -76,9 +79,9 @@ static void add_ceiling(struct run *run, const struct cost *cost, const json_t *
         return;
     json_t *ceiling = json_object();
     field_set_text(ceiling, "figure",
-                   by_arithmetic ? arithmetic
-                   : in_cache    ? "working_set"
-                                 : cost->bandwidth);
+                   by_arithmetic     ? arithmetic
+                   : cached > memory ? "working_set"
+                                     : cost->bandwidth);
     field_set_real(ceiling, "share", (by_arithmetic ? arithmetic_ms : traffic_ms) / run->median_ms);
     field_set_real(ceiling, "gflops", gflops);
     field_set_real(ceiling, "gbps", gbps);

@@ -32,6 +32,7 @@ void harness_check_clock(struct harness *harness, struct error *err) {
     struct text log = {0};
     struct program *program = program_get(harness->context, CL_SPIN, "", &log, err);
     text_free(&log);
+    harness_announce(harness, ACTIVITY_PREPARE);
     struct buffer *out = buffer_create(harness->context, "spin", sizeof(uint32_t), err);
     harness_announce(harness, ACTIVITY_RUN);
     spin(harness, program, out, 1, err);

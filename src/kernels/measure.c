@@ -70,6 +70,11 @@ static struct samples take_samples(struct bench *bench, struct plan *plan,
     return samples;
 }
 
+static struct effort effort_of(const json_t *request, struct effort usual) {
+    const size_t fixed = field_size(request, "samples");
+    return fixed ? (struct effort){usual.warm_s, INFINITY, INFINITY, fixed, fixed, 0} : usual;
+}
+
 static double median_of(struct bench *bench, struct plan *plan, const struct effort *effort) {
     const struct samples samples = take_samples(bench, plan, effort);
     const double median = stats_median(samples.ms, samples.count);
@@ -176,10 +181,7 @@ void measure_run(struct harness *harness, const json_t *request, json_t *reply, 
         json_t *params =
             candidates ? fastest_of(bench, candidates, &plan) : json_object_get(request, "params");
         json_object_set(reply, "params", params);
-        struct effort effort = candidates ? FIGURE : RUN;
-        const size_t fixed = field_size(request, "samples");
-        if (fixed)
-            effort = (struct effort){effort.warm_s, INFINITY, INFINITY, fixed, fixed, 0};
+        const struct effort effort = effort_of(request, candidates ? FIGURE : RUN);
         first_pass(bench, params, DATA_EXACT, &plan, reply);
         if (bench->ops->has_exact && !err->kind) {
             bench_load(bench, DATA_REAL);
@@ -205,9 +207,10 @@ void measure_trial(struct harness *harness, const json_t *request, json_t *reply
         double ms = one_sample(bench, &plan);
         if (ms > 1.5 * best && (ms < 20 || ms < 4 * best))
             ms = fmin(ms, one_sample(bench, &plan));
+        const struct effort effort =
+            effort_of(request, device_class(bench->device) == DEVICE_CPU ? CPU_TRIAL : TRIAL);
         if (!(ms > 1.5 * best))
-            ms = median_of(bench, &plan,
-                           device_class(bench->device) == DEVICE_CPU ? &CPU_TRIAL : &TRIAL);
+            ms = median_of(bench, &plan, &effort);
         field_set_real(reply, "median_ms", err->kind ? NAN : ms);
     }
     plan_release(&plan);

@@ -6,6 +6,8 @@
 #include "probe/cl.h"
 #include "probe/context.h"
 
+#define HOPPER_MARK "//sm_90a"
+
 enum { LONGEST_LOG = 16384, LARGEST_BINARY = 64 << 20 };
 
 static void report_refusal(struct context *context, cl_program program, cl_int code,
@@ -70,6 +72,32 @@ static void read_binary(cl_program program, struct text *binary) {
     free(bytes);
 }
 
+// NVIDIA's compiler never targets sm_90a, but its binaries are PTX text, and its loader takes that
+// target. So a kernel hides such instructions in comments, which are uncovered here. Takes
+// `program`.
+static cl_program uncover_hopper(struct context *context, cl_program program, const char *options,
+                                 struct error *err) {
+    static const char TARGET[] = ".target sm_90";
+    struct text compiled = {0}, ptx = {0};
+    read_binary(program, &compiled);
+    clReleaseProgram(program);
+    char *target = compiled.data ? strstr(compiled.data, TARGET) : NULL;
+    if (target) {
+        for (char *mark = target; (mark = strstr(mark, HOPPER_MARK));)
+            memset(mark, ' ', strlen(HOPPER_MARK));
+        text_add_bytes(&ptx, compiled.data, (size_t)(target - compiled.data));
+        text_addf(&ptx, "%sa%s", TARGET, target + strlen(TARGET));
+        ptx.length++; // a binary includes its terminator
+    }
+    program = ptx.length ? build_binary(context, &ptx, options) : NULL;
+    if (!program)
+        error_set(err, ERROR_BUILD,
+                  "the kernel does not build: the driver does not load PTX for sm_90a");
+    text_free(&compiled);
+    text_free(&ptx);
+    return program;
+}
+
 static cl_program build(struct context *context, uint64_t key, const char *source,
                         const char *options, struct text *log, struct error *err) {
     // The key cannot see what an included file holds.
@@ -82,6 +110,8 @@ static cl_program build(struct context *context, uint64_t key, const char *sourc
         text_free(&entry.binary);
         const double start = clock_now();
         program = build_source(context, source, options, log, err);
+        if (program && context->device.nvidia_arch == 90 && strstr(source, HOPPER_MARK))
+            program = uncover_hopper(context, program, options, err);
         const double seconds = clock_now() - start;
         // Most drivers keep a cache of their own, and some take seconds to hand over a binary. So
         // the first slow build is only noted; a binary is kept when the second is about as slow.

@@ -204,8 +204,7 @@ static void add_finals(struct page *page, const struct run *run) {
                   field_real(run->more, "gain"), kept);
     FOR_EACH_ITEM (finalist, finalists)
         if (field_flag(finalist, "tie"))
-            page_params(page, field_flag(finalist, "default") ? "Default ties" : "Ties with",
-                        json_object_get(finalist, "params"));
+            page_params(page, "Ties with", json_object_get(finalist, "params"));
 }
 
 static void add_effects(struct page *page, const json_t *effects, bool whole) {

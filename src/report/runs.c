@@ -115,10 +115,10 @@ static void add_result(struct table *table, const struct run *run) {
 // The figures of `peak` as a few lines of text, where a table of them would push the rest away.
 static void add_ceiling(struct text *lines, const struct run *run) {
     const char *figure = field_text(run->problem, "figure");
-    const size_t line = text_has_word("fp32 fp64 fp16 i32 tensor", figure) ? 0
-                        : text_has_word("read write copy local", figure)   ? 1
-                        : text_equal(figure, "working_set")                ? 2
-                                                                           : 3;
+    const size_t line = text_has_word("fp32 fp64 fp16 i32 tensor tensor_fp64", figure) ? 0
+                        : text_has_word("read write copy local", figure)               ? 1
+                        : text_equal(figure, "working_set")                            ? 2
+                                                                                       : 3;
     const struct label name =
         line == 2 ? units_bytes(field_real(run->problem, "bytes")) : label_of("%s", figure);
     if (run->status != STATUS_SKIPPED)

@@ -25,11 +25,11 @@ static sqlite3_stmt *select_ids(struct store *store, const char *selector, struc
                          (int64_t)strtoll(selector, NULL, 10));
     const bool earlier = strncmp(selector, "last~", 5) == 0 && is_number(selector + 5);
     if (earlier || text_equal(selector, "last"))
-        return sql_query(
-            store, err,
-            "SELECT id FROM runs WHERE batch ="
-            " (SELECT DISTINCT batch FROM runs ORDER BY batch DESC LIMIT 1 OFFSET ?) ORDER BY id",
-            "i", earlier ? (int64_t)strtoll(selector + 5, NULL, 10) : 0);
+        return sql_query(store, err,
+                         "SELECT id FROM runs WHERE batch ="
+                         " (SELECT batch FROM runs GROUP BY batch ORDER BY batch DESC LIMIT 1 "
+                         "OFFSET ?) ORDER BY id",
+                         "i", earlier ? (int64_t)strtoll(selector + 5, NULL, 10) : 0);
     return sql_query(store, err, "SELECT run FROM tags WHERE name = ? ORDER BY run", "s", selector);
 }
 

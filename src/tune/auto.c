@@ -1,7 +1,7 @@
-// The default search. After a few random points it fits extremely randomised trees to the ranks of
-// the results, and takes turns among three ways of choosing: the best guess next to the leaders,
-// the best guess anywhere, and a hopeful guess in a small random sample, which keeps it from
-// settling.
+// The default search. After some random points it fits randomised trees to the ranks of the
+// results, and takes turns between two ways of choosing: the most promising point that it can find,
+// and the most promising of a few random ones, which keeps it from settling on the first good
+// region.
 #include "base/mem.h"
 #include "base/stats.h"
 #include "tune/forest.h"
@@ -9,38 +9,37 @@
 
 #include <math.h>
 
-static double knob(const char *n, double d) {
-    const char *v = getenv(n);
-    return v ? atof(v) : d;
-}
-
-enum { MOST_RESULTS = 400 };
-
-struct pick {
-    struct point point;
-    double score;
+enum {
+    FIRST_RESULTS = 20,
+    MOST_RESULTS = 300, // that are fitted, which bounds the time of a choice
+    WIDE_SAMPLE = 3000,
+    NARROW_SAMPLE = 15,
+    LEADERS = 5,
+    NEIGHBOURS = 100,
 };
 
 struct guide {
     struct search *search;
     struct forest *forest;
-    double hope;
-    struct pick best;
+    double hope; // how many deviations a prediction is given the benefit of
+    struct point best;
+    double best_score;
 };
 
 static void consider(struct guide *guide, const struct point *point) {
     double mean, deviation;
     forest_predict(guide->forest, point, &mean, &deviation);
-    const double score = mean - guide->hope * deviation + 1e-9 * rng_unit(&guide->search->rng);
-    if (score < guide->best.score)
-        guide->best = (struct pick){*point, score};
+    const double score = mean - guide->hope * deviation;
+    if (score < guide->best_score) {
+        guide->best = *point;
+        guide->best_score = score;
+    }
 }
 
-static void consider_near(struct guide *guide, const struct point *from, size_t count,
-                          size_t changes) {
-    for (size_t i = 0; i < count; i++) {
+static void consider_near(struct guide *guide, const struct point *from) {
+    for (size_t i = 0; i < NEIGHBOURS; i++) {
         struct point point = *from;
-        search_mutate(guide->search, &point, 1 + i % changes);
+        search_mutate(guide->search, &point, 1 + i % 3);
         if (search_is_fresh(guide->search, &point))
             consider(guide, &point);
     }
@@ -52,47 +51,46 @@ static void consider_random(struct guide *guide, size_t count) {
         consider(guide, &point);
 }
 
-static bool ask(struct search *search, struct point *point) {
-    if (search->told < (size_t)knob("INIT", 12))
-        return false;
-    size_t *order = mem_alloc(search->told, sizeof *order);
-    stats_order(search->times, search->told, order);
-    const size_t count = MIN(search->told, MOST_RESULTS);
+// Ranks make the fit blind to how slow the slow ones are; the power spreads out the fast end.
+static struct forest *fit(struct search *search, const size_t *order) {
+    const size_t count = MIN(search->told, MOST_RESULTS), half = count / 2;
     struct point *points = mem_alloc(count, sizeof *points);
     double *targets = mem_alloc(count, sizeof *targets);
     for (size_t i = 0; i < count; i++) {
+        // All of the best, and an even sample of the rest.
         const size_t rank =
-            i < count / 2
-                ? i
-                : count / 2 + (i - count / 2) * (search->told - count / 2) / (count - count / 2);
+            i < half ? i : half + (i - half) * (search->told - half) / (count - half);
         points[i] = search->points[order[rank]];
-        targets[i] = isinf(search->times[order[rank]])
-                         ? 1
-                         : pow((double)rank / (double)search->told, knob("POW", 1));
+        targets[i] =
+            isinf(search->times[order[rank]]) ? 1 : pow((double)rank / (double)search->told, 0.75);
     }
-    struct guide guide = {search,
-                          forest_fit(search->space, points, targets, count, &search->rng),
-                          knob("HOPE", 1),
-                          {.score = INFINITY}};
-    const char *pattern = getenv("PAT") ? getenv("PAT") : "gle";
-    const char turn = pattern[search->claimed.count % strlen(pattern)];
-    if (turn == 'l') {
-        consider_near(&guide, &points[0], 200, (size_t)knob("CH", 1));
-    } else if (turn == 'e') {
-        guide.hope = knob("EHOPE", 2);
-        consider_random(&guide, (size_t)knob("ES", 30));
-    }
-    if (isinf(guide.best.score)) {
-        consider_random(&guide, (size_t)knob("GS", 1000));
-        for (size_t i = 0; i < MIN(count, 5); i++)
-            consider_near(&guide, &points[i], (size_t)knob("NS", 100), 3);
-    }
-    *point = guide.best.point;
-    forest_free(guide.forest);
-    free(order);
+    struct forest *forest = forest_fit(search->space, points, targets, count, &search->rng);
     free(points);
     free(targets);
-    return isfinite(guide.best.score);
+    return forest;
+}
+
+static bool ask(struct search *search, struct point *point) {
+    // A short budget cannot spare the whole random start.
+    if (search->told < (search->progress > 0.4 ? LEADERS : FIRST_RESULTS))
+        return false;
+    size_t *order = mem_alloc(search->told, sizeof *order);
+    stats_order(search->times, search->told, order);
+    const bool explores = search->claimed.count % 2;
+    struct guide guide = {.search = search,
+                          .forest = fit(search, order),
+                          .hope = explores ? 2 : 1,
+                          .best_score = INFINITY};
+    // Drawing from a space that is not listed costs far more.
+    consider_random(&guide, explores                ? NARROW_SAMPLE
+                            : search->space->points ? WIDE_SAMPLE
+                                                    : WIDE_SAMPLE / 5);
+    for (size_t i = 0; !explores && i < LEADERS; i++)
+        consider_near(&guide, &search->points[order[i]]);
+    *point = guide.best;
+    forest_free(guide.forest);
+    free(order);
+    return isfinite(guide.best_score);
 }
 
 const struct strategy STRATEGY_AUTO = {.name = "auto", .ask = ask};

@@ -22,7 +22,7 @@ static const double REAP_SECONDS = 2;
 
 struct worker {
     struct crew *crew;
-    char *library;
+    char *library, *libraries;
     pid_t pid; // 0 while there is no process
     int wire, output;
     struct text sending, received, line;
@@ -110,6 +110,10 @@ struct worker *worker_create(struct crew *crew, const char *library) {
     return worker;
 }
 
+void worker_see_all(struct worker *worker, const char *libraries) {
+    worker->libraries = mem_strdup(libraries);
+}
+
 static void close_fd(int *fd) {
     if (*fd >= 0)
         close(*fd);
@@ -138,11 +142,12 @@ void worker_free(struct worker *worker) {
         if (worker->crew->workers[i] == worker)
             worker->crew->workers[i] = NULL;
     free(worker->library);
+    free(worker->libraries);
     free(worker);
 }
 
 // The parent has one thread, so anything may be called between the fork and the exec.
-static void become_worker(const char *library, pid_t parent, int wire, int output) {
+static void become_worker(const struct worker *worker, pid_t parent, int wire, int output) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Crashes are expected here, and a core of a device's buffers takes minutes.
@@ -156,9 +161,9 @@ static void become_worker(const char *library, pid_t parent, int wire, int outpu
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     dup2(wire, WIRE_FD);
-    if (library) { // each loader reads only one of these as a library
-        setenv("OCL_ICD_VENDORS", library, 1);
-        setenv("OCL_ICD_FILENAMES", library, 1);
+    if (worker->library) { // each loader reads only one of these as a library
+        setenv("OCL_ICD_VENDORS", worker->library, 1);
+        setenv("OCL_ICD_FILENAMES", worker->libraries ? worker->libraries : worker->library, 1);
     }
     if (getppid() == parent)
         execl("/proc/self/exe", "clscope", WORKER_ARGUMENT, (char *)NULL);
@@ -173,7 +178,7 @@ static void start_process(struct worker *worker) {
         pipe2(output, O_CLOEXEC) == 0)
         pid = fork();
     if (pid == 0)
-        become_worker(worker->library, parent, wire[1], output[1]);
+        become_worker(worker, parent, wire[1], output[1]);
     worker->failure =
         pid < 0 ? label_of("cannot start a worker: %s", strerror(errno)) : (struct label){""};
     close_fd(&wire[1]);

@@ -24,6 +24,9 @@ bool crew_reap(struct crew *crew);             // true once no killed process is
 // A worker sees only the driver `library`; with NULL it sees what the system's loader gives. Its
 // process starts with the first request, and starts anew after anything that may have spoilt it.
 struct worker *worker_create(struct crew *crew, const char *library);
+// For several drivers at once: `library` is then a folder of .icd files, and since some loaders
+// read no other folder than the system's, `libraries` names the same drivers, separated by colons.
+void worker_see_all(struct worker *worker, const char *libraries);
 void worker_free(struct worker *worker); // kills the process
 
 // Takes `request`. Its `timeout` is the deadline of each phase in seconds; `run_timeout` can

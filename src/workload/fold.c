@@ -203,13 +203,13 @@ static const struct variant_spec REDUCE_VARIANTS[] = {
 };
 
 #define SCAN_TILE                                                                                  \
-    {"GROUP", "[32, 64, 128, 256, 512]", "256"}, {                                                 \
-        "ITEMS", "[1, 2, 4, 6, 8, 12, 16]", "32 // real_bytes"                                     \
+    {"GROUP", "[32, 64, 128, 256, 512]", "512 if nvidia else 256"}, {                              \
+        "ITEMS", "[1, 2, 4, 6, 8, 12, 16]", "(64 if nvidia else 32) // real_bytes"                 \
     }
 
 static const struct parameter_spec SCAN_GPU[] = {SCAN_TILE, {0}};
 static const struct parameter_spec SCAN_CHAINED[] = {
-    SCAN_TILE, {"WINDOW", "[8, 16, 32]", "32"}, {"SPINS", "[0, 1024]", "1024"}, {0}};
+    SCAN_TILE, {"WINDOW", "[8, 16, 32]", "16"}, {"SPINS", "[0, 1024]", "1024"}, {0}};
 static const char *const SCAN_RULES[] = {
     "GROUP <= max_group and GROUP * (ITEMS + 3) * real_bytes + 1024 <= local_bytes", NULL};
 static const char *const SCAN_HINTS[] = {"GROUP * ITEMS >= min(max_group, 512)", NULL};

@@ -29,6 +29,8 @@ static const struct workload_option OPTIONS[] = {
 #define SPLIT_K_HINT                                                                               \
     "SPLIT_K == 1 or (k >= 64 * SPLIT_K and SPLIT_K * batch * ceil(m / TILE_M) * ceil(n / "        \
     "TILE_N) <= 4 * units)"
+#define HAS_DOUBLES "precision == 'fp64' and nvidia == 90"
+#define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
 #define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
 
 static const struct parameter_spec GPU[] = {
@@ -62,6 +64,7 @@ static const char *const GPU_HINTS[] = {
     SPLIT_K_HINT,
     "(TILE_M + TILE_N) * TILE_K <= 48 * " ITEMS,
     "REG_M * REG_N >= 32 or not " MEDIUM,
+    "TILE_M * TILE_N * real_bytes <= 128 * 1024", // more would not fit in a unit's registers
     "REGISTERS == 0 or REGISTERS // 3 < REG_M * REG_N * real_bytes // 4 < REGISTERS - 40",
     NULL,
 };
@@ -94,6 +97,44 @@ static const char *const TENSOR_HINTS[] = {
     NULL,
 };
 
+static const struct parameter_spec HOPPER[] = {
+    {"TILE_M", "[64, 128, 256]", "128 if " LARGE " else 64"},
+    {"TILE_N", "[128, 256]", "128"},
+    {"TILE_K", "[32, 64]", "32"},
+    {"TEAMS", "[1, 2, 4]", "1"},
+    {"STAGES", "[2, 3, 4]", "3"},
+    {"REGISTERS", "[0, 128, 168]", "0"},
+    SPLIT_K,
+    {0},
+};
+
+static const char *const HOPPER_RULES[] = {
+    "64 * TEAMS <= TILE_M and TILE_M * TILE_N <= 16384 * TEAMS",
+    "(TILE_M + TILE_N) * TILE_K * 2 * STAGES <= local_bytes",
+    "REGISTERS == 0 or (TILE_M * TILE_N // (128 * TEAMS) + 40 <= REGISTERS <= 512 // TEAMS)",
+    NULL,
+};
+
+static const char *const SPLIT_HINTS[] = {SPLIT_K_HINT, NULL};
+
+static const struct parameter_spec DOUBLES[] = {
+    {"TILE_M", "[32, 64, 128]", "min(2 * m - 1, 128 if " LARGE " else 64)"},
+    {"TILE_N", "[32, 64, 128]", "min(2 * n - 1, 64)"},
+    {"TILE_K", "[8, 16]", "8"},
+    {"REG_M", "[4, 8]", "8 if " LARGE " else 4"},
+    {"REG_N", "[4, 8, 16]", "8"},
+    {"STAGES", "[0, 2, 3, 4]", "3"},
+    {"PACK", "[0, 1]", LARGE},
+    SPLIT_K,
+    {0},
+};
+
+static const char *const DOUBLES_RULES[] = {
+    "8 * REG_M <= TILE_M and 4 * REG_N <= TILE_N and REG_M * REG_N <= 64 and " ITEMS " <= 512",
+    "(TILE_M + TILE_N + 8) * TILE_K * max(STAGES, 2) * 8 <= local_bytes",
+    NULL,
+};
+
 static const struct parameter_spec CPU[] = {
     {"REG_M", "[1, 2, 3, 4, 5, 6, 8, 12, 14]", "min(m, 12 if lanes * real_bytes == 64 else 6)"},
     {"VECTORS", "[1, 2, 3, 4]", "2 if n > lanes else 1"},
@@ -119,8 +160,11 @@ static const char *const CPU_HINTS[] = {
 
 static const struct variant_spec VARIANTS[] = {
     {"cpu", NULL, "cpu", CPU, GEMM_CPU_RULES, CPU_HINTS},
+    {"hopper", HAS_HOPPER, HAS_HOPPER " and " MEDIUM " and min(m, n) >= 128", HOPPER, HOPPER_RULES,
+     SPLIT_HINTS},
+    {"tensor_fp64", HAS_DOUBLES, HAS_DOUBLES, DOUBLES, DOUBLES_RULES, SPLIT_HINTS},
     {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS},
-    {"gpu", NULL, "not cpu and not (" HAS_TENSOR ")", GPU, GEMM_GPU_RULES, GPU_HINTS},
+    {"gpu", NULL, "not (cpu or " HAS_TENSOR " or " HAS_DOUBLES ")", GPU, GEMM_GPU_RULES, GPU_HINTS},
     {0},
 };
 

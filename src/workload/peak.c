@@ -5,12 +5,13 @@
 #include "workload/builtin.h"
 
 #define FIGURES                                                                                    \
-    "all fp32 fp64 fp16 i32 tensor read write copy working_set local upload download "             \
+    "all fp32 fp64 fp16 i32 tensor tensor_fp64 read write copy working_set local upload download " \
     "upload_pinned download_pinned latency"
 
 static const struct workload_option OPTIONS[] = {
     {"figure", "NAME", "one figure only, such as fp32, read or latency"}, {0}};
 
+#define WGMMA "nvidia == 90 and figure == 'tensor'"
 #define GROUP                                                                                      \
     { "GROUP", "[1 if cpu else min(256, max_group)]", "0" }
 
@@ -20,7 +21,10 @@ static const struct parameter_spec ARITHMETIC[] = {
     {"CHAINS", "[12] if cpu else [8, 16]", "0"},
     {0},
 };
-static const struct parameter_spec TENSOR[] = {GROUP, {"CHAINS", "[8]", "0"}, {0}};
+static const struct parameter_spec TENSOR[] = {GROUP,
+                                               {"WIDTH", "[64] if " WGMMA " else [4]", "0"},
+                                               {"CHAINS", "[1] if " WGMMA " else [8]", "0"},
+                                               {0}};
 static const struct parameter_spec STREAM[] = {
     GROUP,
     {"WIDTH", "[16] if cpu else [4]", "0"},
@@ -32,7 +36,7 @@ static const struct parameter_spec LOCAL[] = {
 
 static const struct variant_spec VARIANTS[] = {
     {"arithmetic", NULL, "figure in ['fp32', 'fp64', 'fp16', 'i32']", ARITHMETIC, NULL, NULL},
-    {"tensor", NULL, "figure == 'tensor'", TENSOR, NULL, NULL},
+    {"tensor", NULL, "figure in ['tensor', 'tensor_fp64']", TENSOR, NULL, NULL},
     {"stream", NULL, "figure in ['read', 'write', 'copy', 'working_set']", STREAM, NULL, NULL},
     {"local", NULL, "figure == 'local'", LOCAL, NULL, NULL},
     {"host", NULL,
@@ -46,6 +50,8 @@ static void add_figure(json_t *problems, const char *figure, uint64_t bytes) {
     field_set_text(problem, "figure", figure);
     if (text_has_word("fp32 fp64 fp16 i32", figure))
         field_set_text(problem, "precision", figure);
+    if (text_equal(figure, "tensor_fp64"))
+        field_set_text(problem, "precision", "fp64");
     if (bytes)
         field_set_size(problem, "bytes", bytes);
 }
@@ -82,9 +88,9 @@ static bool define(struct task *task, const json_t *options, const struct device
 static struct cost cost(const json_t *problem) {
     const char *figure = field_text(problem, "figure");
     const double bytes = (double)field_size(problem, "bytes");
-    const char *unit = text_has_word("fp32 fp64 fp16 tensor", figure) ? "FLOP/s"
-                       : text_equal(figure, "i32")                    ? "OP/s"
-                                                                      : "B/s";
+    const char *unit = text_has_word("fp32 fp64 fp16 tensor tensor_fp64", figure) ? "FLOP/s"
+                       : text_equal(figure, "i32")                                ? "OP/s"
+                                                                                  : "B/s";
     return (struct cost){.footprint = 2 * bytes,
                          .largest = bytes,
                          .rate_unit = text_equal(figure, "latency") ? NULL : unit};

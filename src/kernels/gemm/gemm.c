@@ -170,8 +170,8 @@ static void gemm_close(struct bench *bench) {
 
 const struct kernel_ops KERNELS_GEMM = {
     .name = "gemm",
-    .sources = SOURCES(CL_GEMM_COMMON, CL_GEMM_PACK, CL_GEMM_TILES, CL_GEMM_GPU, CL_GEMM_TENSOR,
-                       CL_GEMM_CPU),
+    .sources = SOURCES(CL_GEMM_COMMON, CL_GEMM_PACK, CL_GEMM_TILES, CL_GEMM_LANES, CL_GEMM_DOUBLES,
+                       CL_GEMM_GPU, CL_GEMM_HALVES, CL_GEMM_TENSOR, CL_GEMM_HOPPER, CL_GEMM_CPU),
     .has_exact = true,
     .state_bytes = sizeof(struct gemm),
     .open = gemm_open,

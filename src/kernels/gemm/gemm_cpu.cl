@@ -12,7 +12,7 @@ typedef VECTOR(WIDTH) lanes;
 
 // A work-group packs one panel where lines are contiguous, and otherwise 16 steps of every panel,
 // so that it always reads along rows.
-INLINE void pack(global const stored *restrict from, global real *restrict to, uint lines, uint k,
+INLINE void pack(global const stored *from, global real *to, uint lines, uint k,
                  uint panel_lines, bool k_fast) {
     const uint panels = CEIL_DIV(lines, panel_lines), parts = k_fast ? panels : CEIL_DIV(k, 16);
     const uint batch = get_group_id(0) / parts, part = get_group_id(0) % parts;

@@ -1,18 +1,10 @@
-// In local memory both operands lie as [step][line]. A work-item keeps REG_M x REG_N sums in registers.
-//   LANES_N  32 neighbouring work-items form a block this wide, so that they share local reads
-//   STAGES   0: the next tile waits in registers. 2 to 4: tiles in flight by NVIDIA's cp.async
+// The GPU's kernel around the arithmetic of gemm_lanes.cl or gemm_doubles.cl. In local memory both
+// operands lie as [step][line]. A work-item keeps REG_M x REG_N sums in registers.
+//   STAGES  0: the next tile waits in registers. 2 to 4: tiles in flight by NVIDIA's cp.async
 
-
-#if REAL_BYTES == 8
-#define V 2
-#else
-#define V 4
-#endif
-#define ITEMS_N (TILE_N / REG_N)
-#define ITEMS_M (TILE_M / REG_M)
 #define SLOTS (STAGES ? STAGES : 2)
-#define A_SLOT (TILE_K * (TILE_M + V))
-#define B_SLOT (TILE_K * (TILE_N + V))
+#define A_SLOT (TILE_K * (TILE_M + PAD))
+#define B_SLOT (TILE_K * (TILE_N + PAD))
 
 
 // Starts one tile on its way, from this work-item's first element. What overhangs reads as zero.
@@ -25,7 +17,7 @@ INLINE void begin_copy(struct operand op, global const stored *from, uint lines_
                             (!K_EDGE || place.y < k_left);
         global const stored *at = from + offset_of(op, place_of(op, 0, i));
 #if STAGES
-        const uint to = (uint)(size_t)(slot + place.y * (op.lines + V) + place.x);
+        const uint to = (uint)(size_t)(slot + place.y * (op.lines + PAD) + place.x);
         const uint bytes = inside ? op.width * REAL_BYTES : 0;
         if (takes_part(op, item) && op.width == V)
             asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(at), "r"(bytes));
@@ -46,12 +38,12 @@ INLINE void end_copy(struct operand op, const real *held, local real *slot) {
         return;
     UNROLLED for (uint i = 0; i < LOADS(op.lines, op.width); i++) {
         const uint2 place = place_of(op, item, i);
-        local real *to = slot + place.y * (op.lines + V) + place.x;
+        local real *to = slot + place.y * (op.lines + PAD) + place.x;
         if (op.width == V && !op.k_fast) {
             *(local VECTOR(V) *)to = PACK_LANES(V, held + i * V);
         } else {
             UNROLLED for (uint j = 0; j < op.width; j++)
-                to[j * (op.lines + V)] = held[i * op.width + j];
+                to[j * (op.lines + PAD)] = held[i * op.width + j];
         }
     }
 }
@@ -74,17 +66,13 @@ INLINE void end_copy(struct operand op, const real *held, local real *slot) {
     AWAIT(); \
     barrier(CLK_LOCAL_MEM_FENCE)
 
-// A work-item's elements are vectors of V, spread across the tile so that reads do not conflict.
-INLINE void read_step(local const real *from, uint count, uint items, real *to) {
-    UNROLLED for (uint i = 0; i < count; i += V)
-        SPLIT_LANES(V, *(local const VECTOR(V) *)(from + i * items), to + i);
-}
+#define READ_PARTS(from, count, part_of, to) \
+    UNROLLED for (uint i = 0; i < (count); i += V) \
+        SPLIT_LANES(V, *(local const VECTOR(V) *)((from) + part_of(item, i)), (to) + i)
 
 #define READ_STEP(slot, step) \
-    read_step(a_tiles + (slot)*A_SLOT + (step) * (TILE_M + V) + y * V, REG_M, ITEMS_M, a_step[(step) % 2]); \
-    read_step(b_tiles + (slot)*B_SLOT + (step) * (TILE_N + V) + x * V, REG_N, ITEMS_N, b_step[(step) % 2])
-
-
+    READ_PARTS(a_tiles + (slot)*A_SLOT + (step) * (TILE_M + PAD), REG_M, a_part_of, a_step[(step) / STRIDE % 2]); \
+    READ_PARTS(b_tiles + (slot)*B_SLOT + (step) * (TILE_N + PAD), B_PARTS, b_part_of, b_step[(step) / STRIDE % 2])
 
 // `left` columns of C remain from `to` on.
 INLINE void write_sums(global RESULT *to, const real *sums, uint left, real alpha, real beta) {
@@ -111,12 +99,10 @@ kernel GROUP_OF(ITEMS) void gemm(GEMM_ARGUMENTS(stored, stored, RESULT)) {
     local real *a_tiles = (local real *)memory, *b_tiles = a_tiles + SLOTS * A_SLOT;
     
 
-    const uint item = get_local_id(0), lane = item % 32, block = item / 32;
-    const uint x = block % (ITEMS_N / LANES_N) * LANES_N + lane % LANES_N;
-    const uint y = block / (ITEMS_N / LANES_N) * (32 / LANES_N) + lane / LANES_N;
+    const uint item = get_local_id(0);
     FIND_TILE();
 
-    real sums[REG_M][REG_N] = {{0}}, a_step[2][REG_M], b_step[2][REG_N];
+    real sums[REG_M][REG_N] = {{0}}, a_step[2][REG_M], b_step[2][B_PARTS];
     real a_held[LOADS(TILE_M, A_WIDTH) * A_WIDTH] = {0}, b_held[LOADS(TILE_N, B_WIDTH) * B_WIDTH] = {0};
     int todo = k_left;
     UNROLLED for (uint slot = 0; slot < SLOTS - 1; slot++) {
@@ -127,25 +113,20 @@ kernel GROUP_OF(ITEMS) void gemm(GEMM_ARGUMENTS(stored, stored, RESULT)) {
     for (uint slot = 0; todo > 0; todo -= TILE_K) {
         BEGIN_TILE(slot ? slot - 1 : SLOTS - 1);
         // Each step reads the next one's elements before it multiplies, across tiles too.
-        UNROLLED for (uint step = 0; step < TILE_K; step++) {
-            if (step == TILE_K - 1) {
+        UNROLLED for (uint step = 0; step < TILE_K; step += STRIDE) {
+            if (step == TILE_K - STRIDE) {
                 slot = slot == SLOTS - 1 ? 0 : slot + 1;
                 END_TILE(slot);
             }
-            READ_STEP(slot, (step + 1) % TILE_K);
-            UNROLLED for (uint i = 0; i < REG_M; i++)
-                UNROLLED for (uint turn = 0; turn < REG_N; turn++) {
-                    const uint j = i % 2 ? REG_N - 1 - turn : turn; // keeps one operand between rows
-                    sums[i][j] += a_step[step % 2][i] * b_step[step % 2][j];
-                }
+            READ_STEP(slot, (step + STRIDE) % TILE_K);
+            multiply(sums, a_step[step / STRIDE % 2], b_step[step / STRIDE % 2]);
         }
     }
 
     c += (ulong)part * M * N;
     UNROLLED for (uint i = 0; i < REG_M; i++)
         UNROLLED for (uint j = 0; j < REG_N; j += V) {
-            const uint row = row0 + (i / V * ITEMS_M + y) * V + i % V;
-            const uint column = column0 + j * ITEMS_N + x * V;
+            const uint row = row0 + row_of(item, i), column = column0 + column_of(item, j);
             if ((M % TILE_M == 0 || row < M) && (N % TILE_N == 0 || column < N))
                 write_sums(c + (ulong)row * N + column, &sums[i][j], N - column, alpha, beta);
         }

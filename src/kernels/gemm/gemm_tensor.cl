@@ -1,30 +1,5 @@
-// fp16 on NVIDIA's tensor cores, with fp32 sums, by inline PTX. Each warp makes WARP_M x WARP_N of the
-// group's tile with mma.sync, and STAGES tiles are in flight by cp.async. In local memory a tile
-// keeps the layout that it has in global memory; ldmatrix transposes where that is needed.
-
-#define A_SLOT (TILE_M * TILE_K * 2) // bytes
-#define SLOT (A_SLOT + TILE_N * TILE_K * 2)
-
-// The byte offset in a tile of the 16 bytes at (line, step). The chunks of a row are permuted, so
-// that the eight rows that ldmatrix reads at once lie in different banks.
-INLINE uint chunk_at(struct operand op, uint2 place) {
-    const uint chunks = (op.k_fast ? TILE_K : op.lines) / 8;
-    const uint row = op.k_fast ? place.x : place.y, chunk = (op.k_fast ? place.y : place.x) / 8;
-    return (row * chunks + (chunk ^ (chunks >= 8 ? row % 8 : row / 2 % 4))) * 16;
-}
-
-// Part `turn` of `turns` of one tile. What overhangs reads as zero.
-INLINE void copy_part(struct operand op, global const half *from, uint lines_left, int k_left, uint to,
-                      uint turn, uint turns) {
-    const uint item = get_local_id(0);
-    UNROLLED for (uint i = turn; i < LOADS(op.lines, 8); i += turns) {
-        const uint2 place = place_of(op, item, i);
-        const bool inside = (!op.edge || place.x < lines_left) && (K_EDGE ? (int)place.y : 0) < k_left;
-        if (takes_part(op, item))
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to + chunk_at(op, place)),
-                         "l"(from + offset_of(op, place_of(op, 0, i))), "r"(inside ? 16 : 0));
-    }
-}
+// fp16 on NVIDIA's tensor cores, from Ampere on. Each warp makes WARP_M x WARP_N of the group's tile
+// with mma.sync; ldmatrix transposes where that is needed.
 
 // 16 lines by 16 steps, as four 8 x 8 blocks: lines first, then steps.
 INLINE uint4 read_fragment(struct operand op, uint tile, uint line, uint step) {
@@ -44,33 +19,6 @@ INLINE void multiply(float *sums, uint4 a, uint b0, uint b1) {
                  : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
                  : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 }
-
-// `left` columns of C remain from `to` on.
-INLINE void write_pair(global RESULT *to, float2 sums, uint left, float alpha, float beta) {
-#if SPLIT_K > 1
-    to[0] = sums.x;
-    if (N % 2 == 0 || left > 1)
-        to[1] = sums.y;
-#elif N % 2 == 0
-    STORE_ALIGNED(2, USE_BETA ? alpha * sums + beta * LOAD_ALIGNED(2, to) : alpha * sums, to);
-#else
-    finish(to, sums.x, alpha, beta);
-    if (left > 1)
-        finish(to + 1, sums.y, alpha, beta);
-#endif
-}
-
-#define TURNS (TILE_K / 16)
-
-#define COPY_PART(slot, turn, turns) \
-    copy_part(op_a, a, M - row0, k_left, tiles + (slot)*SLOT, turn, turns); \
-    copy_part(op_b, b, N - column0, k_left, tiles + (slot)*SLOT + A_SLOT, turn, turns)
-
-#define END_TILE() \
-    a += offset_of(op_a, (uint2)(0, TILE_K)); \
-    b += offset_of(op_b, (uint2)(0, TILE_K)); \
-    k_left -= TILE_K; \
-    COMMIT()
 
 #define READ_TURN(slot, turn) \
     UNROLLED for (uint i = 0; i < WARP_M / 16; i++) \

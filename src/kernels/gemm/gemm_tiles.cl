@@ -3,6 +3,11 @@
 //   SPLIT_K  groups that share one tile of C, each summing a part of k
 //   X_WIDTH  elements of one global load; X_EDGE, K_EDGE: whether a tile can overhang
 
+#if REAL_BYTES == 8
+#define V 2 // reals in 16 bytes
+#else
+#define V 4
+#endif
 #define LOADS(lines, width) CEIL_DIV((lines)*TILE_K, ITEMS *(width))
 
 #if SPLIT_K > 1

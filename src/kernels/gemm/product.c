@@ -130,9 +130,22 @@ static void pack_for_gpu(struct bench *bench, const struct product *shape, struc
     *operand = (struct operand){packed, padded, false};
 }
 
+static bool uses_tensor_cores(const json_t *params) {
+    return text_has_word("tensor hopper", field_text(params, PARAMS_VARIANT));
+}
+
+static uint64_t items_of(const json_t *params) {
+    const uint64_t tile = field_size(params, "TILE_M") * field_size(params, "TILE_N");
+    if (field_is(params, PARAMS_VARIANT, "hopper"))
+        return 128 * field_size(params, "TEAMS");
+    if (field_is(params, PARAMS_VARIANT, "tensor"))
+        return 32 * tile / (field_size(params, "WARP_M") * field_size(params, "WARP_N"));
+    return tile / (field_size(params, "REG_M") * field_size(params, "REG_N"));
+}
+
 static void define_loads(const struct bench *bench, json_t *defines, char name,
                          const struct operand *operand, uint64_t k, uint64_t tile) {
-    const bool tensor = field_is(defines, PARAMS_VARIANT, "tensor");
+    const bool tensor = uses_tensor_cores(defines);
     const uint64_t vector = 16 / (tensor ? bench->precision->bytes : bench->precision->sum_bytes);
     // cp.async cannot transpose a vector, so there it moves single elements.
     const bool whole = (operand->k_fast ? k : operand->lines) % vector == 0 &&
@@ -149,11 +162,9 @@ static void plan_gpu(struct bench *bench, const json_t *params, struct product p
     const uint64_t tile_k = field_size(params, "TILE_K"), split = size_or(params, "SPLIT_K", 1);
     const uint64_t count = shape.batch * shape.a.lines * shape.b.lines;
     const size_t width = bench->precision->sum_bytes;
-    const bool tensor = field_is(params, PARAMS_VARIANT, "tensor");
-    const uint64_t group =
-        tensor ? 32 * tile_m / field_size(params, "WARP_M") * tile_n / field_size(params, "WARP_N")
-               : tile_m / field_size(params, "REG_M") * tile_n / field_size(params, "REG_N");
-    // The tensor kernel moves only whole, aligned 16 bytes.
+    const bool tensor = uses_tensor_cores(params);
+    const uint64_t group = items_of(params);
+    // The tensor kernels move only whole, aligned 16 bytes.
     const bool ragged = (shape.a.k_fast ? shape.k : shape.a.lines) % 8 ||
                         (shape.b.k_fast ? shape.k : shape.b.lines) % 8;
     if (field_flag(params, "PACK") || (tensor && ragged)) {
@@ -168,9 +179,14 @@ static void plan_gpu(struct bench *bench, const json_t *params, struct product p
     define_loads(bench, defines, 'B', &product.b, product.k, tile_n);
     field_set_size(defines, "K_EDGE", product.k % tile_k != 0);
     field_set_size(defines, "ITEMS", group);
-    struct program *program = bench_program(
-        bench, SOURCES(CL_GEMM_COMMON, CL_GEMM_TILES, tensor ? CL_GEMM_TENSOR : CL_GEMM_GPU),
-        defines);
+    const char *kernel = field_is(params, PARAMS_VARIANT, "hopper") ? CL_GEMM_HOPPER
+                         : tensor                                   ? CL_GEMM_TENSOR
+                                                                    : CL_GEMM_GPU;
+    const char *parts = tensor                                            ? CL_GEMM_HALVES
+                        : field_is(params, PARAMS_VARIANT, "tensor_fp64") ? CL_GEMM_DOUBLES
+                                                                          : CL_GEMM_LANES;
+    struct program *program =
+        bench_program(bench, SOURCES(CL_GEMM_COMMON, CL_GEMM_TILES, parts, kernel), defines);
 
     const uint64_t tiles = ceil_div(shape.a.lines, tile_m) * ceil_div(shape.b.lines, tile_n);
     add_multiply(bench, &shape, &product,

@@ -306,7 +306,8 @@ static void net_close(struct bench *bench) {
 
 const struct kernel_ops KERNELS_NET = {
     .name = "net",
-    .sources = SOURCES(CL_NET, CL_GEMM_COMMON, CL_GEMM_TILES, CL_GEMM_GPU, CL_GEMM_CPU),
+    .sources =
+        SOURCES(CL_NET, CL_GEMM_COMMON, CL_GEMM_TILES, CL_GEMM_LANES, CL_GEMM_GPU, CL_GEMM_CPU),
     .state_bytes = sizeof(struct net),
     .open = net_open,
     .fill = net_fill,

@@ -17,11 +17,21 @@ static uint64_t most_items(const struct device *device) {
                device->max_alloc / 8);
 }
 
+// The products that one step adds to each sum.
+static int32_t depth_of(const struct peak *peak) {
+    return text_equal(peak->figure, "tensor")        ? 16
+           : text_equal(peak->figure, "tensor_fp64") ? 4
+                                                     : 1;
+}
+
 static void compute_open(struct bench *bench) {
     struct peak *peak = bench->state;
     if (text_equal(peak->figure, "tensor") && bench->device->nvidia_arch < 80)
         error_set(bench->err, ERROR_UNSUPPORTED,
                   "tensor cores are reached only on NVIDIA, from Ampere on");
+    if (text_equal(peak->figure, "tensor_fp64") && bench->device->nvidia_arch != 90)
+        error_set(bench->err, ERROR_UNSUPPORTED,
+                  "fp64 tensor cores are reached only on NVIDIA's Hopper");
     if (text_equal(peak->figure, "local"))
         bench->precision = precision_find("i32");
     peak->from = bench_buffer(bench, "seeds", sizeof peak->seeds, BUFFER_INPUT);
@@ -42,17 +52,16 @@ static void add_launch(struct bench *bench, struct program *program, const char 
     const bool local = text_equal(variant, "local");
     const double lanes = (double)(peak->items * peak->steps * peak->chains * peak->width);
     plan_release(plan);
-    plan_add_launch(
-        plan,
-        &(struct launch){.program = program,
-                         .kernel = local ? "local_read" : variant,
-                         .groups = {peak->items / peak->group},
-                         .items = {peak->group},
-                         .flops = local ? 0 : lanes * (text_equal(variant, "tensor") ? 32 : 2),
-                         .bytes = local ? lanes * 4 : 0,
-                         ARGUMENTS(ARG_BUFFER(peak->from), ARG_BUFFER(peak->to),
-                                   ARG_U32(peak->steps), ARG_U32(1))},
-        bench->err);
+    plan_add_launch(plan,
+                    &(struct launch){.program = program,
+                                     .kernel = local ? "local_read" : variant,
+                                     .groups = {peak->items / peak->group},
+                                     .items = {peak->group},
+                                     .flops = local ? 0 : lanes * 2 * depth_of(peak),
+                                     .bytes = local ? lanes * 4 : 0,
+                                     ARGUMENTS(ARG_BUFFER(peak->from), ARG_BUFFER(peak->to),
+                                               ARG_U32(peak->steps), ARG_U32(1))},
+                    bench->err);
 }
 
 static void compute_plan(struct bench *bench, const json_t *params, struct plan *plan) {
@@ -61,7 +70,7 @@ static void compute_plan(struct bench *bench, const json_t *params, struct plan 
     const bool half = text_equal(peak->figure, "fp16"), tensor = text_equal(variant, "tensor");
     peak->group = MAX(field_size(params, "GROUP"), 1);
     peak->chains = MAX(field_size(params, "CHAINS"), 1);
-    peak->width = tensor ? 4 : field_size(params, "WIDTH");
+    peak->width = field_size(params, "WIDTH");
     // A half counts exactly only up to 2048.
     peak->steps = device_class(bench->device) == DEVICE_SIMULATOR ? 32
                   : half || tensor                                ? 1472
@@ -69,11 +78,6 @@ static void compute_plan(struct bench *bench, const json_t *params, struct plan 
     json_t *defines = json_deep_copy(params);
     field_set_size(defines, label_of("FIGURE_%s", variant).text, 1);
     struct program *program = bench_program(bench, SOURCES(CL_PEAK_COMPUTE), defines);
-    if (bench->err->kind == ERROR_BUILD && (tensor || (half && !bench->device->fp16))) {
-        text_free(&bench->log);
-        error_set(bench->err, ERROR_UNSUPPORTED, "the compiler has no %s",
-                  half ? "half arithmetic" : "inline PTX");
-    }
     // The launch grows from one group for each unit, so that a slow device's watchdog never fires.
     bench_announce(bench, ACTIVITY_RUN);
     const uint64_t most = most_items(bench->device);
@@ -85,6 +89,10 @@ static void compute_plan(struct bench *bench, const json_t *params, struct plan 
         if (MIN(first.host_ms, second.host_ms) >= LONG_ENOUGH_MS || peak->items * 2 > most)
             break;
     }
+    // These two are found by trying them.
+    if (bench->err->kind && (tensor || (half && !bench->device->fp16)))
+        error_set(bench->err, ERROR_UNSUPPORTED, "the driver has no %s",
+                  half ? "half arithmetic" : "inline PTX");
 }
 
 static int64_t expected(const struct peak *peak, uint64_t item) {
@@ -93,7 +101,7 @@ static int64_t expected(const struct peak *peak, uint64_t item) {
     if (text_equal(peak->figure, "local"))
         return peak->seeds[(item - item % peak->group) % 256] * steps * width;
     const int64_t seed = peak->seeds[item % 256];
-    const int64_t step = text_equal(peak->figure, "tensor") ? 16 : seed % 2 ? 1 : -1;
+    const int64_t step = depth_of(peak);
     return chains * width * (seed + steps * step) + chains * width * (chains + width - 2) / 2;
 }
 

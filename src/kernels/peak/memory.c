@@ -32,16 +32,16 @@ static void memory_open(struct bench *bench) {
                              : bench->device->host_memory ? 1 << 28
                                                           : UINT64_C(1) << 32;
     peak->words = bytes / sizeof(uint32_t);
-    peak->repeats = is_figure(peak, "working_set") ? MAX(traffic / bytes, 1) : 1;
+    peak->repeats = is_figure(peak, "read working_set") ? MAX(traffic / bytes, 1) : 1;
     // What a program waits for is the host's time, and a transfer's events can miss its staging.
     bench->host_clock = is_transfer(peak) || is_figure(peak, "latency");
     if (!is_transfer(peak) || is_download(peak))
         peak->from =
             bench_buffer(bench, "source", is_figure(peak, "write") ? 64 : bytes, BUFFER_INPUT);
-    if (!is_download(peak)) // a reading work-item leaves one word for at least 256 bytes
+    if (!is_download(peak)) // a reading work-group leaves one word for at least 1 KiB
         peak->to =
             bench_buffer(bench, "target",
-                         is_figure(peak, "read working_set") ? bytes * peak->repeats / 64 : bytes,
+                         is_figure(peak, "read working_set") ? bytes * peak->repeats / 256 : bytes,
                          BUFFER_OUTPUT);
     if (is_transfer(peak))
         host_block_create(&peak->host, bench->context, bytes,
@@ -75,7 +75,7 @@ static void plan_stream(struct bench *bench, const json_t *params, struct plan *
     const uint64_t turns = group == 1 ? MAX(tiles / 256, 16) : reads ? MIN(tiles, 16) : 1;
     json_t *defines = json_deep_copy(params);
     field_set_size(defines, "APART", group == 1 && !is_figure(peak, "working_set"));
-    peak->items = tiles / turns * group;
+    peak->items = tiles / turns;
     plan_add_launch(
         plan,
         &(struct launch){.program = bench_program(bench, SOURCES(CL_PEAK_STREAM), defines),

@@ -9,8 +9,9 @@ static const struct kernel_ops *family_of(const struct bench *bench) {
 static void peak_open(struct bench *bench) {
     struct peak *peak = bench->state;
     peak->figure = field_text(bench->problem, "figure");
-    peak->family = text_has_word("fp32 fp64 fp16 i32 tensor local", peak->figure) ? &PEAK_COMPUTE
-                                                                                  : &PEAK_MEMORY;
+    peak->family = text_has_word("fp32 fp64 fp16 i32 tensor tensor_fp64 local", peak->figure)
+                       ? &PEAK_COMPUTE
+                       : &PEAK_MEMORY;
     peak->family->open(bench);
 }
 

@@ -8,7 +8,7 @@ struct peak {
     const char *figure;
     struct buffer *from, *to;
 
-    // Arithmetic and local memory: the latest plan's shape.
+    // The latest plan's shape. `items` each leave one word: work-items, or the groups of a read.
     int32_t seeds[256];
     uint64_t items, group, steps, chains, width;
 

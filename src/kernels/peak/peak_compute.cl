@@ -5,7 +5,30 @@
 
 #define COMPUTE_ARGUMENTS global const int *restrict seeds, global int *restrict out, uint steps, int one
 
-#ifdef FIGURE_arithmetic
+#if defined(FIGURE_arithmetic) && defined(PRECISION_fp16) && NVIDIA
+// NVIDIA's compiler has no half vectors, so the pairs are words that only PTX looks into.
+INLINE uint pair_of(int low, int high) {
+    uint pair;
+    asm("{.reg .f16 l, h; cvt.rn.f16.s32 l, %1; cvt.rn.f16.s32 h, %2; mov.b32 %0, {l, h};}" : "=r"(pair) : "r"(low), "r"(high));
+    return pair;
+}
+
+kernel GROUP_OF(GROUP) void arithmetic(COMPUTE_ARGUMENTS) {
+    const int seed = seeds[get_global_id(0) % 256];
+    const uint factor = pair_of(one, one);
+    uint x[CHAINS];
+    UNROLLED for (int chain = 0; chain < CHAINS; chain++)
+        x[chain] = pair_of(seed + chain, seed + chain + 1);
+    for (uint step = 0; step < steps; step += 64)
+        UNROLLED for (uint i = 0; i < 64 * CHAINS; i++)
+            asm("fma.rn.f16x2 %0, %0, %1, %1;" : "+r"(x[i % CHAINS]) : "r"(factor));
+    float sum = 0;
+    UNROLLED for (uint chain = 0; chain < CHAINS; chain++)
+        asm("{.reg .f16 l, h; .reg .f32 t; mov.b32 {l, h}, %1; cvt.f32.f16 t, l; add.f32 %0, %0, t; cvt.f32.f16 t, h; add.f32 %0, %0, t;}"
+            : "+f"(sum) : "r"(x[chain]));
+    out[get_global_id(0)] = (int)sum;
+}
+#elif defined(FIGURE_arithmetic)
 #ifdef PRECISION_fp16
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -20,23 +43,15 @@ typedef UNIT lanes;
 typedef JOIN(UNIT, WIDTH) lanes;
 #endif
 
-#if defined(PRECISION_fp16) && NVIDIA
-// The compiler would do each half on its own.
-INLINE lanes multiply_add(lanes x, lanes a, lanes b) {
-    uint result;
-    asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"(result) : "r"(as_uint(x)), "r"(as_uint(a)), "r"(as_uint(b)));
-    return as_half2(result);
-}
-#else
-#define multiply_add(x, a, b) ((x) * (a) + (b))
-#endif
+
 
 kernel GROUP_OF(GROUP) void arithmetic(COMPUTE_ARGUMENTS) {
     const int seed = seeds[get_global_id(0) % 256];
     UNIT values[WIDTH];
     UNROLLED for (int lane = 0; lane < WIDTH; lane++)
         values[lane] = (UNIT)(seed + lane);
-    const lanes factor = (lanes)((UNIT)one), term = (lanes)((UNIT)(seed % 2 ? one : -one));
+    // One register for both spares the register file; integers would let the compiler factor it out.
+    const lanes factor = (lanes)((UNIT)one), term = (UNIT)0.5f == 0 ? (lanes)((UNIT)min(seed, one)) : factor;
     lanes x[CHAINS];
     UNROLLED for (int chain = 0; chain < CHAINS; chain++) {
         UNROLLED for (int lane = 0; lane < WIDTH; lane++)
@@ -45,7 +60,7 @@ kernel GROUP_OF(GROUP) void arithmetic(COMPUTE_ARGUMENTS) {
     for (uint step = 0; step < steps; step += 32)
         UNROLLED for (uint turn = 0; turn < 32; turn++)
             UNROLLED for (uint chain = 0; chain < CHAINS; chain++)
-                x[chain] = multiply_add(x[chain], factor, term);
+                x[chain] = x[chain] * factor + term;
     int sum = 0;
     UNROLLED for (uint chain = 0; chain < CHAINS; chain++)
         UNROLLED for (uint lane = 0; lane < WIDTH; lane++)
@@ -55,23 +70,60 @@ kernel GROUP_OF(GROUP) void arithmetic(COMPUTE_ARGUMENTS) {
 #endif
 
 #ifdef FIGURE_tensor
-// Every element of A and B is 1, so each step adds 16 to each of a work-item's four sums in a chain.
+// Every element of A and B is 1, so each step adds 16 to each of a work-item's sums in a chain.
+#if WIDTH == 64
+// Hopper's wgmma, uncovered as gemm_hopper.cl explains. The 4 KiB of ones serve as A and as B.
+#define FOUR(s, i) "+f"(s[i]), "+f"(s[i + 1]), "+f"(s[i + 2]), "+f"(s[i + 3])
+#define SIXTEEN(s, i) FOUR(s, i), FOUR(s, i + 4), FOUR(s, i + 8), FOUR(s, i + 12)
+#define ALL_OF(s) SIXTEEN(s, 0), SIXTEEN(s, 16), SIXTEEN(s, 32), SIXTEEN(s, 48)
+
 kernel GROUP_OF(GROUP) void tensor(COMPUTE_ARGUMENTS) {
-    const uint ones = 0x3c003c00 * one;
-    float x[CHAINS][4];
+    local uint ones[1024] __attribute__((aligned(1024)));
+    for (uint i = get_local_id(0); i < 1024; i += GROUP)
+        ones[i] = 0x3c003c00 * one;
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const ulong place = (ulong)((uint)(size_t)ones % (1 << 18) / 16) | 8UL << 16 | 16UL << 32;
+    float x[64];
+    UNROLLED for (int i = 0; i < 64; i++)
+        x[i] = seeds[get_global_id(0) % 256] + i;
+    for (uint step = 0; step < steps; step += 16) {
+        asm volatile("//sm_90a wgmma.fence.sync.aligned;\n" : ALL_OF(x));
+        UNROLLED for (uint turn = 0; turn < 16; turn++)
+            asm volatile("//sm_90a wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
+                         "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,"
+                         "%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,"
+                         "%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
+                         "%64, %64, 1, 1, 1, 0, 0;\n" : ALL_OF(x) : "l"(place));
+        asm volatile("//sm_90a wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;\n" : ALL_OF(x));
+    }
+    int sum = 0;
+    UNROLLED for (uint i = 0; i < 64; i++)
+        sum += (int)x[i];
+    out[get_global_id(0)] = sum;
+}
+#else
+kernel GROUP_OF(GROUP) void tensor(COMPUTE_ARGUMENTS) {
+    real x[CHAINS][4];
     UNROLLED for (int i = 0; i < CHAINS * 4; i++)
         x[i / 4][i % 4] = seeds[get_global_id(0) % 256] + i / 4 + i % 4;
     for (uint step = 0; step < steps; step += 8)
         UNROLLED for (uint i = 0; i < 8 * CHAINS; i++) {
-            float *sums = x[i % CHAINS];
+            real *sums = x[i % CHAINS];
+#ifdef PRECISION_fp64 // whose steps add 4
+            asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"
+                         : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3]) : "d"((double)one));
+#else
             asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, {%0,%1,%2,%3};"
-                         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(ones));
+                         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(0x3c003c00 * one));
+#endif
         }
     int sum = 0;
     UNROLLED for (uint i = 0; i < CHAINS * 4; i++)
         sum += (int)x[i / 4][i % 4];
     out[get_global_id(0)] = sum;
 }
+#endif
 #endif
 
 #ifdef FIGURE_local

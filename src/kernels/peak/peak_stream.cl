@@ -24,7 +24,21 @@ kernel GROUP_OF(GROUP) void read(STREAM_ARGUMENTS) {
     uint total = 0;
     UNROLLED for (uint lane = 0; lane < WIDTH; lane++)
         total += ((uint *)&sum)[lane];
-    ((global uint *)to)[get_global_id(0)] = total;
+    #if GROUP > 1
+    // One word for the group: even a few writes among the reads slow the memory down.
+    local uint totals[GROUP];
+    totals[get_local_id(0)] = total;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) < 16)
+        UNROLLED for (uint i = 16; i < GROUP; i += 16)
+            totals[get_local_id(0)] = total += totals[get_local_id(0) + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) > 0)
+        return;
+    UNROLLED for (uint i = 1; i < 16 && i < GROUP; i++)
+        total += totals[i];
+#endif
+    ((global uint *)to)[get_group_id(0)] = total;
 }
 
 // Word i is from[0] + i times a large odd number, which no hardware compression shortens.

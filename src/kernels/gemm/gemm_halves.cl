@@ -1,0 +1,54 @@
+// What the two tensor-core kernels share: fp16 tiles on their way by cp.async, STAGES at a time, and
+// fp32 sums on their way out. In local memory a tile keeps the orientation that it has in global memory.
+
+#define A_SLOT (TILE_M * TILE_K * 2) // bytes
+#define SLOT (A_SLOT + TILE_N * TILE_K * 2)
+
+// The byte offset in a tile of the 16 bytes at (line, step). Rows are cut into panels of at most 128
+// bytes, and a row's chunks are permuted so that eight rows lie in different banks. These are the
+// hardware's own 64- and 128-byte swizzles.
+INLINE uint chunk_at(struct operand op, uint2 place) {
+    const uint chunks = min((op.k_fast ? TILE_K : op.lines) / 8, 8U), rows = op.k_fast ? op.lines : TILE_K;
+    const uint row = op.k_fast ? place.x : place.y, chunk = (op.k_fast ? place.y : place.x) / 8;
+    return ((chunk / chunks * rows + row) * chunks + (chunk % chunks ^ (chunks == 8 ? row % 8 : row / 2 % 4))) * 16;
+}
+
+// Part `turn` of `turns` of one tile. What overhangs reads as zero.
+INLINE void copy_part(struct operand op, global const half *from, uint lines_left, int k_left, uint to,
+                      uint turn, uint turns) {
+    const uint item = get_local_id(0);
+    UNROLLED for (uint i = turn; i < LOADS(op.lines, 8); i += turns) {
+        const uint2 place = place_of(op, item, i);
+        const bool inside = (!op.edge || place.x < lines_left) && (K_EDGE ? (int)place.y : 0) < k_left;
+        if (takes_part(op, item))
+            asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to + chunk_at(op, place)),
+                         "l"(from + offset_of(op, place_of(op, 0, i))), "r"(inside ? 16 : 0));
+    }
+}
+
+// `left` columns of C remain from `to` on.
+INLINE void write_pair(global RESULT *to, float2 sums, uint left, float alpha, float beta) {
+#if SPLIT_K > 1
+    to[0] = sums.x;
+    if (N % 2 == 0 || left > 1)
+        to[1] = sums.y;
+#elif N % 2 == 0
+    STORE_ALIGNED(2, USE_BETA ? alpha * sums + beta * LOAD_ALIGNED(2, to) : alpha * sums, to);
+#else
+    finish(to, sums.x, alpha, beta);
+    if (left > 1)
+        finish(to + 1, sums.y, alpha, beta);
+#endif
+}
+
+#define TURNS (TILE_K / 16)
+
+#define COPY_PART(slot, turn, turns) \
+    copy_part(op_a, a, M - row0, k_left, tiles + (slot)*SLOT, turn, turns); \
+    copy_part(op_b, b, N - column0, k_left, tiles + (slot)*SLOT + A_SLOT, turn, turns)
+
+#define END_TILE() \
+    a += offset_of(op_a, (uint2)(0, TILE_K)); \
+    b += offset_of(op_b, (uint2)(0, TILE_K)); \
+    k_left -= TILE_K; \
+    COMMIT()

@@ -1,0 +1,253 @@
+// An OpenCL driver that is PoCL with faults. It reads them from the file LIBRARY.faults, as words:
+//
+//   crash:PHASE hang:PHASE exit:PHASE   in probe, prepare, build, run, verify or release
+//   print            chatters on standard output
+//   wrong nan flaky  spoils one element that is read back: always, as a NaN, or now and then
+//   unwritten        drops every launch; overrun writes one word past a buffer
+//   fast_clock zero_clock   event times are 42 times too short, or all zero
+//   slowing          every launch takes longer than the one before
+//   no_memory        refuses allocations; bad_query refuses one property
+//   small_groups     kernels allow only 64 work-items
+//   wedge            once the file LIBRARY.wedged exists, is wrong
+//   clash            aborts if another copy is loaded
+//   bad_name, gpu, name=TEXT, vendor=TEXT, driver=TEXT, pci=BUS   poses; _ in TEXT is a space
+//
+// It works by changing PoCL's own dispatch table, which is safe because a worker loads one driver.
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <math.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static cl_icd_dispatch real;
+static cl_platform_id platform;
+static char faults[1024] = " ", wedge_path[1024];
+static cl_mem last_buffer;
+static unsigned launches;
+
+static const char *find(const char *word, const char *ending) {
+    char pattern[128];
+    snprintf(pattern, sizeof pattern, " %s%s", word, ending);
+    const char *found = strstr(faults, pattern);
+    return found ? found + strlen(pattern) : NULL;
+}
+
+static bool has(const char *word) {
+    return find(word, " ") != NULL;
+}
+
+static void enter(const char *phase) {
+    if (has("print"))
+        dprintf(STDOUT_FILENO, "{\"chatter\": \x1b[31m%s\n", phase);
+    if (find("crash:", phase)) {
+        signal(SIGSEGV, SIG_DFL);
+        raise(SIGSEGV);
+    }
+    if (find("exit:", phase))
+        _exit(7);
+    while (find("hang:", phase))
+        pause();
+}
+
+static cl_int give(const void *data, size_t size, size_t room, void *to, size_t *size_out) {
+    if (size_out)
+        *size_out = size;
+    if (to && room < size)
+        return CL_INVALID_VALUE;
+    if (to)
+        memcpy(to, data, size);
+    return CL_SUCCESS;
+}
+
+static cl_int device_ids(cl_platform_id own, cl_device_type type, cl_uint room, cl_device_id *ids,
+                         cl_uint *count) {
+    enter("probe");
+    return real.clGetDeviceIDs(own, type, room, ids, count);
+}
+
+static cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void *to,
+                          size_t *size) {
+    const char *posed = name == CL_DEVICE_NAME      ? find("name", "=")
+                        : name == CL_DEVICE_VENDOR  ? find("vendor", "=")
+                        : name == CL_DRIVER_VERSION ? find("driver", "=")
+                                                    : NULL;
+    char text[128] = "";
+    for (size_t i = 0; posed && posed[i] != ' ' && i + 1 < sizeof text; i++)
+        text[i] = (char)(posed[i] == '_' ? ' ' : posed[i]);
+    if (name == CL_DEVICE_NAME && has("bad_name"))
+        posed = strncpy(text, "evil\xff\xfe \x1b[2J\x1b]0;title\x07 \xc2\x9b name", sizeof text);
+    if (name == CL_DEVICE_EXTENSIONS && find("pci", "="))
+        posed = strncpy(text, "cl_khr_fp64 cl_khr_pci_bus_info", sizeof text);
+    if (posed)
+        return give(text, strlen(text) + 1, room, to, size);
+    if (name == CL_DEVICE_TYPE && has("gpu"))
+        return give(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), room, to, size);
+    if (name == 0x410f && find("pci", "="))
+        return give((cl_uint[]){0, (cl_uint)strtoul(find("pci", "="), NULL, 10), 0, 0}, 16, room,
+                    to, size);
+    if (name == CL_DEVICE_MAX_CLOCK_FREQUENCY && has("bad_query"))
+        return CL_INVALID_VALUE;
+    return real.clGetDeviceInfo(device, name, room, to, size);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                            cl_int *code) {
+    enter("prepare");
+    if (!has("no_memory"))
+        return real.clCreateBuffer(context, flags, size, host, code);
+    *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return NULL;
+}
+
+static cl_mem create_sub_buffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type,
+                                const void *region, cl_int *code) {
+    return last_buffer = real.clCreateSubBuffer(whole, flags, type, region, code);
+}
+
+static cl_int release_buffer(cl_mem buffer) {
+    last_buffer = buffer == last_buffer ? NULL : last_buffer;
+    return real.clReleaseMemObject(buffer);
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
+                    const char *options, void (*notify)(cl_program, void *), void *data) {
+    enter("build");
+    return real.clBuildProgram(program, count, devices, options, notify, data);
+}
+
+static cl_int kernel_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                          size_t room, void *to, size_t *size) {
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && has("small_groups"))
+        return give(&(size_t){64}, sizeof(size_t), room, to, size);
+    return real.clGetKernelWorkGroupInfo(kernel, device, name, room, to, size);
+}
+
+// The buffer that `buffer` is a part of, or NULL.
+static cl_mem describe(cl_mem buffer, size_t *offset, size_t *size) {
+    cl_mem whole = NULL;
+    real.clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL);
+    real.clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof *offset, offset, NULL);
+    real.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof *size, size, NULL);
+    return whole;
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t *start,
+                     const size_t *global, const size_t *local, cl_uint waits,
+                     const cl_event *wait_list, cl_event *event) {
+    enter("run");
+    launches++;
+    if (has("small_groups") && local[0] > 64)
+        return CL_INVALID_WORK_GROUP_SIZE;
+    if (has("unwritten"))
+        return real.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+    if (has("slowing"))
+        usleep(launches * 2000);
+    size_t offset, size;
+    cl_mem whole = has("overrun") && last_buffer ? describe(last_buffer, &offset, &size) : NULL;
+    if (whole)
+        real.clEnqueueWriteBuffer(queue, whole, CL_TRUE, offset + size, 4, "oops", 0, NULL, NULL);
+    return real.clEnqueueNDRangeKernel(queue, kernel, sides, start, global, local, waits, wait_list,
+                                       event);
+}
+
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t from,
+                          size_t bytes, void *to, cl_uint waits, const cl_event *wait_list,
+                          cl_event *event) {
+    if (blocking)
+        enter("verify");
+    const cl_int code =
+        real.clEnqueueReadBuffer(queue, buffer, blocking, from, bytes, to, waits, wait_list, event);
+    size_t offset, size;
+    const bool spoils = has("wrong") || has("nan") ||
+                        (has("flaky") && launches > 20 && launches % 5 == 0) ||
+                        (has("wedge") && access(wedge_path, F_OK) == 0);
+    if (!spoils || !blocking || !describe(buffer, &offset, &size))
+        return code;
+    const size_t middle = size / 8 * 4;
+    if (middle >= from && middle + 4 <= from + bytes) {
+        float *element = (float *)to + (middle - from) / 4;
+        *element = has("nan") ? NAN : *element + 1 > *element ? *element + 1 : 1;
+    }
+    return code;
+}
+
+static cl_int event_time(cl_event event, cl_profiling_info name, size_t room, void *to,
+                         size_t *size) {
+    const cl_int code = real.clGetEventProfilingInfo(event, name, room, to, size);
+    if (to && (has("fast_clock") || has("zero_clock") || has("slowing")))
+        *(cl_ulong *)to = has("fast_clock") ? *(cl_ulong *)to / 42 : 0;
+    return code;
+}
+
+static cl_int release_context(cl_context context) {
+    enter("release");
+    return real.clReleaseContext(context);
+}
+
+static void read_faults(void) {
+    Dl_info info;
+    dladdr(faults, &info);
+    snprintf(wedge_path, sizeof wedge_path, "%s.faults", info.dli_fname);
+    FILE *file = fopen(wedge_path, "r");
+    if (file) {
+        faults[1 + fread(faults + 1, 1, sizeof faults - 3, file)] = ' ';
+        fclose(file);
+    }
+    snprintf(wedge_path, sizeof wedge_path, "%s.wedged", info.dli_fname);
+    if (has("clash") && getenv("FAULTY_DRIVER_LOADED"))
+        abort();
+    setenv("FAULTY_DRIVER_LOADED", "1", 1);
+}
+
+static void take_over(void) {
+    read_faults();
+    void *pocl = dlopen("libpocl.so.2", RTLD_NOW);
+    void *(*lookup)(const char *) = pocl ? dlsym(pocl, "clGetExtensionFunctionAddress") : NULL;
+    cl_int (*platforms)(cl_uint, cl_platform_id *, cl_uint *) =
+        lookup ? lookup("clIcdGetPlatformIDsKHR") : NULL;
+    if (!platforms || platforms(1, &platform, NULL) != CL_SUCCESS)
+        abort();
+    cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
+    const size_t into_page = (uintptr_t)table % (size_t)sysconf(_SC_PAGESIZE);
+    mprotect((char *)table - into_page, into_page + sizeof *table, PROT_READ | PROT_WRITE);
+    real = *table;
+    table->clGetDeviceIDs = device_ids;
+    table->clGetDeviceInfo = device_info;
+    table->clCreateBuffer = create_buffer;
+    table->clCreateSubBuffer = create_sub_buffer;
+    table->clReleaseMemObject = release_buffer;
+    table->clBuildProgram = build;
+    table->clGetKernelWorkGroupInfo = kernel_info;
+    table->clEnqueueNDRangeKernel = launch;
+    table->clEnqueueReadBuffer = read_buffer;
+    table->clGetEventProfilingInfo = event_time;
+    table->clReleaseContext = release_context;
+}
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
+                              cl_uint *num_platforms) {
+    if (!platform)
+        take_over();
+    if (num_entries && platforms)
+        *platforms = platform;
+    if (num_platforms)
+        *num_platforms = 1;
+    return CL_SUCCESS;
+}
+
+static cl_int platform_info(cl_platform_id own, cl_platform_info name, size_t room, void *to,
+                            size_t *size) {
+    return real.clGetPlatformInfo(own, name, room, to, size);
+}
+
+void *clGetExtensionFunctionAddress(const char *func_name) {
+    if (strcmp(func_name, "clGetPlatformInfo") == 0)
+        return platform_info;
+    return strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0 ? clIcdGetPlatformIDsKHR : NULL;
+}

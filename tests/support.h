@@ -1,0 +1,65 @@
+// What the tests share. Each test program runs in a folder of its own, with its own database, and
+// sees PoCL as its only driver.
+#pragma once
+
+#include "base/mem.h"
+#include "formats/weights.h"
+#include "model/status.h"
+#include "workload/workload.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#define RUN_TESTS(...)                                                                             \
+    int main(void) {                                                                               \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        return cmocka_run_group_tests(tests, support_begin, support_end);                          \
+    }
+#define CASE(name) cmocka_unit_test_setup(name, support_reset)
+
+#define assert_contains(text, part) support_assert_contains(text, part, __FILE__, __LINE__)
+#define assert_near(got, want, within) support_assert_near(got, want, within, __FILE__, __LINE__)
+
+int support_begin(void **state);
+int support_end(void **state);
+int support_reset(void **state); // a fresh database, and no faulty driver
+void support_assert_contains(const char *text, const char *part, const char *file, int line);
+void support_assert_near(double got, double want, double within, const char *file, int line);
+
+// Runs a shell command that must exit with `status` (any, if negative), and gives its standard
+// output, which lasts until the test ends. `clscope` is on the path.
+const char *shell(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *last_errors(void); // the standard error of the latest command
+// Likewise for `clscope ARGUMENTS --json`, whose output must be valid JSON.
+json_t *clscope(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+pid_t start_clscope(const char *arguments); // in the background; its JSON goes to background.json
+json_t *finish_clscope(pid_t pid, int status);
+void wait_until(const char *command); // succeeds
+size_t count_workers(void);           // of this test program
+
+// A member by a path such as "runs.0.status"; NULL where there is none.
+json_t *at(const json_t *value, const char *path);
+const char *text_at(const json_t *value, const char *path); // "" where it is no string
+double number_at(const json_t *value, const char *path);    // NaN where it is no number
+
+void write_file(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
+// Writes JSON that is given with ' for ".
+void write_json(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
+void write_weights(const char *name, const struct weights *weights);
+// Registers a copy of the faulty driver under `name`, with the faults of faulty_driver.c.
+void add_faulty_driver(const char *name, const char *faults);
+// A file under ../shared/data; the test is skipped where that folder is absent.
+const char *shared_file(const char *name);
+
+// Runs `arguments` with a random valid configuration of the variant, and demands a verified result.
+// `launcher` goes before the command.
+void check_random_configuration(const char *launcher, const struct device *device,
+                                const char *workload, json_t *options, const char *variant,
+                                struct rng *rng);

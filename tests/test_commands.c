@@ -1,0 +1,169 @@
+// The commands as a script uses them.
+#include "support.h"
+
+TEST(a_run_is_stored_listed_and_shown) {
+    const json_t *run = at(clscope(0, "run gemm --size 96 --samples 7 --tag before"), "runs.0");
+    assert_int_equal(json_array_size(at(run, "samples_ms")), 7);
+    assert_near(number_at(run, "gflops"), 2 * 96.0 * 96 * 96 / number_at(run, "median_ms") / 1e6,
+                1e-6);
+    assert_true(json_equal(at(clscope(0, "show before"), "runs.0"), run));
+    const json_t *listed =
+        at(clscope(0, "history gemm --tag before --since 1h --kind run -d cpu"), "runs.0");
+    assert_int_equal(field_int(listed, "id"), field_int(run, "id"));
+    assert_null(at(listed, "samples_ms"));
+    assert_int_equal(json_array_size(at(clscope(0, "history su3"), "runs")), 0);
+    assert_int_equal(json_array_size(at(clscope(0, "history --since 2999-01-01"), "runs")), 0);
+    assert_true(
+        json_is_null(at(clscope(0, "run gemm --size 96 --samples 1 --no-store"), "runs.0.id")));
+    assert_contains(shell(0, "clscope show last"), "gemm 96x96x96 fp32");
+
+    clscope(0, "tag last '=a,\"b\"'");
+    assert_contains(shell(0, "clscope history --csv"), "\"'=a,\"\"b\"\" before\"");
+    clscope(0, "forget before");
+    assert_contains(text_at(clscope(2, "show last"), "error.message"), "no stored run");
+}
+
+TEST(the_profile_adds_up) {
+    const json_t *run = at(clscope(0, "run net --shape 1x16 --samples 3"), "runs.0");
+    double sum = number_at(run, "gaps_ms") + number_at(run, "transfers_ms"), policy = 0;
+    FOR_EACH_ITEM (kernel, at(run, "kernels"))
+        sum += field_real(kernel, "total_ms");
+    assert_near(sum, number_at(run, "profiled_ms"), 1e-6);
+    FOR_EACH_ITEM (share, at(run, "output.policy"))
+        policy += json_number_value(share);
+    assert_near(policy, 1, 1e-9);
+    assert_int_equal(json_array_size(at(run, "output.policy")), 362);
+}
+
+TEST(peak_gives_other_runs_their_ceiling) {
+    assert_null(at(clscope(0, "run su3 --size 6 --samples 3"), "runs.0.ceiling"));
+    const json_t *copy = at(clscope(0, "run peak --figure copy --samples 3"), "runs.0");
+    const json_t *run = at(clscope(0, "run su3 --size 6 --samples 3"), "runs.0");
+    assert_near(number_at(run, "ceiling.share"),
+                number_at(run, "gbps_touched") / number_at(copy, "best_gbps"), 1e-9);
+    assert_near(number_at(run, "gbps") / number_at(run, "gbps_touched"), 320.0 / 288, 1e-9);
+    assert_near(number_at(clscope(0, "devices"), "devices.0.measured.copy_gbps"),
+                number_at(copy, "gbps"), 0);
+}
+
+// Runs with chosen times, made by importing.
+static void store_times(const char *tag, const char *workload, const char *status,
+                        const char *times) {
+    shell(0,
+          "n=0; for ms in %s; do n=$((n+1)); echo '{\"schema\": 1, \"runs\": [{\"uid\": "
+          "\"%s%s'$n'\", \"kind\": \"run\", \"workload\": \"%s\","
+          "\"problem\": {}, \"kernels\": [], \"status\": \"%s\", \"median_ms\": '$ms', \"params\": "
+          "{\"P\": \"%s\"}}]}' > made$n.json; done;"
+          "clscope import made*.json --tag %s; rm made*.json",
+          times, tag, workload, workload, status, tag, tag);
+}
+
+TEST(compare_gives_honest_verdicts) {
+    store_times("base", "a", "ok", "10 10.1 9.9");
+    store_times("same", "a", "ok", "10.05 9.95 10");
+    store_times("slow", "a", "ok", "15 15.1 14.9");
+    store_times("noisy", "a", "ok", "7 10 14");
+    store_times("bad", "a", "wrong", "null null");
+    store_times("other", "b", "ok", "10 10");
+    static const char *const CASES[][3] = {{"same", "same", "0"},
+                                           {"slow", "slower", "4"},
+                                           {"noisy", "unclear", "0"},
+                                           {"bad", "broken", "4"},
+                                           {"other", "missing", "4"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(
+            text_at(clscope(*CASES[i][2] - '0', "compare base %s --fail-slower 5", CASES[i][0]),
+                    "pairs.0.verdict"),
+            CASES[i][1]);
+    const json_t *pair = at(clscope(0, "compare slow base"), "pairs.0");
+    assert_string_equal(field_text(pair, "verdict"), "faster");
+    assert_near(number_at(pair, "speedup"), 1.5, 0.01);
+    assert_string_equal(text_at(pair, "differences.0.name"), "params.P");
+    assert_contains(text_at(clscope(2, "compare base other"), "error.message"),
+                    "nothing to compare");
+}
+
+TEST(with_no_driver_devices_says_what_to_install) {
+    clscope(0, "run su3 --size 3 --samples 1");
+    shell(0, "rm vendors/*");
+    assert_contains(text_at(clscope(1, "devices"), "error.message"), "pocl-opencl-icd");
+    assert_contains(text_at(clscope(1, "run"), "error.message"), "no OpenCL driver");
+    assert_contains(shell(1, "clscope doctor"), "pocl-opencl-icd");
+    assert_int_equal(json_array_size(at(clscope(0, "history"), "runs")), 1);
+}
+
+TEST(drivers_come_from_every_source_once) {
+    static const char *const WAYS[] = {
+        "OCL_ICD_VENDORS=libpocl.so.2 clscope", "OCL_ICD_VENDORS=vendors/pocl.icd clscope",
+        "mkdir -p none; OCL_ICD_VENDORS=none OCL_ICD_FILENAMES=libpocl.so.2 clscope",
+        "OCL_ICD_VENDORS=none clscope --icd libpocl.so.2",
+        "OCL_ICD_FILENAMES=$(cat /etc/OpenCL/vendors/pocl.icd) clscope"};
+    for (size_t i = 0; i < COUNT_OF(WAYS); i++)
+        assert_string_equal(shell(0, "%s --csv | wc -l", WAYS[i]), "2\n");
+}
+
+TEST(info_has_numbers_as_numbers) {
+    const json_t *properties = at(clscope(0, "info"), "devices.0.properties");
+    assert_true(json_object_size(properties) > 100);
+    assert_true(json_is_integer(at(properties, "CL_DEVICE_GLOBAL_MEM_SIZE")));
+    assert_true(number_at(properties, "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE") >= 1);
+    assert_string_equal(text_at(properties, "CL_DEVICE_TYPE.0"), "CL_DEVICE_TYPE_CPU");
+    assert_contains(text_at(properties, "CL_IMAGE2D_FORMATS_READ.0"), "CL_");
+    assert_int_equal(
+        json_object_size(at(clscope(0, "info max_compute_units"), "devices.0.properties")), 1);
+}
+
+TEST(bad_usage_names_its_cause) {
+    static const char *const CASES[][2] = {
+        {"rnu", "no command 'rnu'"},
+        {"run --sizes 3", "no option --sizes"},
+        {"run gem", "neither a workload"},
+        {"run --size 8", "exactly one workload"},
+        {"run gemm --size 3x4", "MxNxK"},
+        {"run su3 --moves A1", "no option of su3"},
+        {"run gemm --params REG_M=7", "its values are"},
+        {"run gemm --params NOPE=1", "no parameter NOPE"},
+        {"run gemm --params 'REG_M=14 VECTORS=4'", "break the condition"},
+        {"run net --moves 'A1 A1'", "move 2"},
+        {"run --tag 12", "cannot be a tag"},
+        {"run --samples 0", "--samples"},
+        {"tune peak", "no parameters"},
+        {"tune --strategy best", "no strategy"},
+        {"tune --budget soon", "not a time"},
+        {"tune --shard 3/2", "K/N"},
+        {"tune su3 --strategy pso --search temperature=1", "no setting"},
+        {"history --budget 1", "option of: tune"},
+        {"compare 1", "usage"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_contains(text_at(clscope(2, "%s", CASES[i][0]), "error.message"), CASES[i][1]);
+    assert_contains(text_at(clscope(1, "run -d nonesuch"), "error.message"), "no device matches");
+    assert_int_equal(json_array_size(at(clscope(0, "history"), "runs")), 0);
+}
+
+TEST(a_bad_database_does_not_lose_the_results) {
+    write_file("test.db", "my notes, which are not a database at all");
+    assert_string_equal(text_at(clscope(1, "run su3 --size 3 --samples 1"), "runs.0.status"), "ok");
+    assert_contains(last_errors(), "not stored");
+    assert_contains(shell(0, "cat test.db"), "my notes");
+}
+
+TEST(the_man_page_has_every_command_and_option) {
+    const char *page = shell(0, "sed 's/\\\\-/-/g' \"$CLSCOPE_TEST_SOURCE/man/clscope.1\"");
+    char *words =
+             mem_strdup(shell(0, "for c in $(clscope --help | sed -n '/^Commands/,/^$/s/^  "
+                                 "\\([a-z]*\\).*/\\1/p'); do echo $c;"
+                                 "clscope $c --help | grep -oE -- '--[a-z-]+'; done | sort -u")),
+         *rest = words;
+    size_t count = 0;
+    for (const char *word; (word = strsep(&rest, "\n")); count++)
+        assert_contains(page, word);
+    assert_true(count > 60);
+    free(words);
+}
+
+RUN_TESTS(CASE(a_run_is_stored_listed_and_shown), CASE(the_profile_adds_up),
+          CASE(peak_gives_other_runs_their_ceiling), CASE(compare_gives_honest_verdicts),
+          CASE(with_no_driver_devices_says_what_to_install),
+          CASE(drivers_come_from_every_source_once), CASE(info_has_numbers_as_numbers),
+          CASE(bad_usage_names_its_cause), CASE(a_bad_database_does_not_lose_the_results),
+          CASE(the_man_page_has_every_command_and_option))

@@ -1,0 +1,251 @@
+// Each fault of the faulty driver, through the commands, beside a healthy PoCL. The faulty one is
+// device 0, since its .icd file sorts first.
+#include "support.h"
+
+#include "base/clock.h"
+
+#include <signal.h>
+
+#define SMALL "su3 --size 3 --samples 1"
+
+static const json_t *finding(const json_t *result, const char *name, const char *status) {
+    FOR_EACH_ITEM (check, at(result, "checks"))
+        if (field_is(check, "name", name) && field_is(check, "status", status)) {
+            assert_true(text_equal(status, "ok") || strlen(field_text(check, "fix")) > 10);
+            return check;
+        }
+    fail_msg("the doctor has no %s for %s", status, name);
+    return NULL;
+}
+
+static const struct ending {
+    const char *fault, *status, *words;
+} ENDINGS[] = {{"crash", "crashed", "crashed (signal 11"},
+               {"exit", "crashed", "exit with status 7"},
+               {"hang", "timeout", "hung"}};
+
+// Fills PoCL's cache, so that the short deadlines below are met by all that does not hang.
+TEST(a_healthy_driver_passes) {
+    assert_string_equal(text_at(clscope(0, "run " SMALL), "runs.0.clock"), "event");
+    const json_t *result = clscope(0, "doctor");
+    static const char *const NAMES[] = {"loader",       "driver",    "context",  "compiler",
+                                        "result",       "long_loop", "barriers", "atomics",
+                                        "large_buffer", "fp16",      "fp64"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        finding(result, NAMES[i], "ok");
+}
+
+TEST(a_driver_that_dies_while_listing_spoils_only_itself) {
+    for (const struct ending *ending = ENDINGS; ending < ENDINGS + COUNT_OF(ENDINGS); ending++) {
+        add_faulty_driver("bad", label_of("%s:probe", ending->fault).text);
+        const double start = clock_now();
+        const json_t *result = clscope(1, "devices --timeout 2s");
+        assert_true(clock_now() - start < 15);
+        assert_string_equal(text_at(result, "platforms.0.status"), ending->status);
+        assert_contains(text_at(result, "platforms.0.message"), ending->words);
+        assert_int_equal(json_array_size(at(result, "devices")), 1);
+        assert_contains(
+            field_text(finding(clscope(1, "doctor --timeout 2s"), "driver", "fail"), "detail"),
+            ending->words);
+        assert_string_equal(text_at(clscope(0, "run " SMALL " --timeout 2s"), "runs.0.status"),
+                            "ok");
+        assert_contains(last_errors(), "is left out");
+        assert_int_equal(count_workers(), 0);
+    }
+}
+
+TEST(a_death_in_any_phase_is_stored_with_its_phase) {
+    static const char *const PHASES[][2] = {
+        {"prepare", "result"}, {"build", "compiler"}, {"run", "result"}, {"verify", "result"}};
+    for (size_t p = 0; p < COUNT_OF(PHASES); p++)
+        for (const struct ending *ending = ENDINGS; ending < ENDINGS + COUNT_OF(ENDINGS);
+             ending++) {
+            add_faulty_driver("bad", label_of("%s:%s", ending->fault, PHASES[p][0]).text);
+            assert_int_equal(json_array_size(at(clscope(0, "devices"), "devices")), 2);
+            const json_t *result = clscope(1, "run " SMALL " -d all --timeout 2s");
+            assert_string_equal(text_at(result, "runs.0.status"), ending->status);
+            assert_string_equal(text_at(result, "runs.0.phase"), PHASES[p][0]);
+            assert_contains(text_at(result, "runs.0.message"), ending->words);
+            assert_true(json_is_null(at(result, "runs.0.median_ms")));
+            assert_string_equal(text_at(result, "runs.1.status"), "ok");
+            assert_string_equal(text_at(clscope(0, "show last"), "runs.0.status"), ending->status);
+            assert_contains(
+                field_text(finding(clscope(1, "doctor -d 0 --timeout 2s"), PHASES[p][1], "fail"),
+                           "detail"),
+                ending->words);
+            assert_int_equal(count_workers(), 0);
+        }
+}
+
+TEST(a_death_in_the_release_leaves_the_result_standing) {
+    for (const struct ending *ending = ENDINGS; ending < ENDINGS + COUNT_OF(ENDINGS); ending++) {
+        add_faulty_driver("bad", label_of("%s:release", ending->fault).text);
+        assert_string_equal(text_at(clscope(0, "run " SMALL " -d 0 --timeout 2s"), "runs.0.status"),
+                            "ok");
+        assert_contains(last_errors(), "in the release phase");
+        assert_contains(
+            field_text(finding(clscope(0, "doctor -d 0 --timeout 2s"), "release", "warn"),
+                       "detail"),
+            ending->words);
+        assert_int_equal(count_workers(), 0);
+    }
+}
+
+TEST(every_workload_catches_each_planted_error) {
+    static const char *const WORKS[] = {"gemm --size 150x130x70", "reduce --size 100003",
+                                        "scan --size 100003", "su3 --size 3", "net --shape 1x16"};
+    static const char *const PLANTED[][2] = {{"wrong", "but should be"},
+                                             {"nan", "NaN"},
+                                             {"unwritten", "never written"},
+                                             {"overrun", "past the end"}};
+    for (size_t p = 0; p < COUNT_OF(PLANTED); p++) {
+        add_faulty_driver("bad", PLANTED[p][0]);
+        for (size_t w = 0; w < COUNT_OF(WORKS); w++) {
+            const json_t *run = at(clscope(3, "run %s -d 0 --samples 1", WORKS[w]), "runs.0");
+            assert_string_equal(field_text(run, "status"), "wrong");
+            assert_contains(field_text(run, "message"), PLANTED[p][1]);
+            assert_true(json_is_null(at(run, "median_ms")) && json_is_null(at(run, "gflops")) &&
+                        json_is_null(at(run, "gbps")));
+            assert_int_equal(json_array_size(at(run, "samples_ms")), 0);
+        }
+        assert_contains(field_text(finding(clscope(3, "doctor -d 0"), "result", "fail"), "detail"),
+                        "wrong result");
+    }
+}
+
+TEST(the_soak_finds_rare_errors_and_slowing) {
+    add_faulty_driver("bad", "flaky");
+    const json_t *result = clscope(3, "doctor -d 0 --soak 3s");
+    finding(result, "result", "ok");
+    assert_contains(field_text(finding(result, "soak", "fail"), "detail"), "first in stage");
+    add_faulty_driver("bad", "slowing");
+    result = clscope(0, "doctor -d 0 --soak 1s");
+    finding(result, "soak", "ok");
+    finding(result, "soak_speed", "warn");
+}
+
+TEST(false_event_times_give_way_to_the_host_clock) {
+    static const char *const LIES[] = {"fast_clock", "zero_clock"};
+    for (size_t i = 0; i < COUNT_OF(LIES); i++) {
+        add_faulty_driver("bad", LIES[i]);
+        const json_t *run = at(clscope(0, "run " SMALL " -d 0"), "runs.0");
+        assert_string_equal(field_text(run, "clock"), "host");
+        assert_contains(field_text(run, "clock_note"), "event times are");
+        assert_true(number_at(run, "median_ms") > 0 && number_at(run, "kernels.0.total_ms") > 0);
+        finding(clscope(0, "doctor -d 0"), "clock", "warn");
+    }
+}
+
+TEST(a_failed_allocation_is_a_status) {
+    add_faulty_driver("bad", "no_memory");
+    const json_t *run = at(clscope(1, "run " SMALL " -d 0"), "runs.0");
+    assert_string_equal(field_text(run, "status"), "failed");
+    assert_contains(field_text(run, "message"), "CL_MEM_OBJECT_ALLOCATION_FAILURE");
+    finding(clscope(1, "doctor -d 0"), "large_buffer", "fail");
+}
+
+TEST(a_drivers_text_stays_text) {
+    add_faulty_driver("bad", "print bad_name bad_query");
+    assert_contains(text_at(clscope(0, "devices"), "devices.0.name"), "evil\xef\xbf\xbd");
+    static const char *const COMMANDS[] = {
+        "devices",     "devices --csv", "devices --json",          "info -d 0",
+        "doctor -d 0", "history",       "run -v -d 0 su3 --size 3"};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        const char *output = shell(0, "clscope %s", COMMANDS[i]);
+        assert_null(strpbrk(output, "\x1b\x07\xff"));
+        assert_null(strstr(output, "\xc2\x9b"));
+        assert_null(strstr(output, "chatter"));
+        assert_null(strpbrk(last_errors(), "\x1b\x07\xff"));
+    }
+    assert_contains(last_errors(), "chatter");
+    const json_t *properties = at(clscope(0, "info -d 0"), "devices.0.properties");
+    assert_true(json_is_null(at(properties, "CL_DEVICE_MAX_CLOCK_FREQUENCY")));
+    assert_true(number_at(properties, "CL_DEVICE_MAX_COMPUTE_UNITS") >= 1);
+}
+
+TEST(scores_default_and_duplicates) {
+    add_faulty_driver("a", "vendor=AuthenticAMD name=Processor");
+    add_faulty_driver("b", "gpu vendor=Intel(R)_Corporation name=Arc pci=3");
+    const json_t *result = clscope(0, "devices");
+    assert_near(number_at(result, "devices.0.score"), 1030, 0);
+    assert_near(number_at(result, "devices.1.score"), 630, 0);
+    assert_true(json_is_true(at(result, "devices.1.default")));
+    const char *id = text_at(result, "devices.1.id");
+
+    add_faulty_driver("a", "gpu vendor=Advanced_Micro_Devices,_Inc. name=Twin pci=7");
+    add_faulty_driver("aa", "gpu vendor=NVIDIA_Corporation name=Twin pci=8");
+    add_faulty_driver("b", "gpu vendor=Intel(R)_Corporation name=Arc pci=3 driver=99");
+    add_faulty_driver("c", "gpu vendor=Mesa name=Other_name pci=7");
+    result = clscope(0, "devices");
+    assert_near(number_at(result, "devices.0.score"), 1130, 0);
+    assert_true(json_is_null(at(result, "devices.1.duplicate_of")));
+    assert_string_equal(text_at(result, "devices.2.id"), id);
+    assert_near(number_at(result, "devices.3.duplicate_of"), 0, 0);
+    assert_contains(field_text(finding(clscope(0, "doctor -d 4"), "duplicate", "warn"), "detail"),
+                    "0 and 3");
+}
+
+TEST(defaults_adapt_to_a_kernels_own_limit) {
+    add_faulty_driver("bad", "gpu small_groups");
+    const json_t *run = at(clscope(0, "run reduce --size 10007 --samples 1 -d 0"), "runs.0");
+    assert_near(number_at(run, "params.GROUP"), 64, 0);
+}
+
+TEST(broken_registrations_get_their_cause) {
+    shell(0, "echo /nowhere/libgone.so > vendors/a.icd; echo libz.so.1 > vendors/b.icd; : > "
+             "vendors/c.icd;"
+             "printf '\\357\\273\\277libpocl.so.2 \\r\\n\\r\\n' > vendors/pocl.icd");
+    const char *output = shell(1, "clscope doctor");
+    assert_contains(output, "its library is missing");
+    assert_contains(output, "no ICD entry point");
+    assert_contains(output, "c.icd is empty");
+    assert_contains(output, "other programs do not see Portable Computing Language");
+    assert_contains(output, "ok    result");
+}
+
+TEST(drivers_that_clash_are_found) {
+    add_faulty_driver("a", "clash");
+    add_faulty_driver("b", "clash");
+    assert_contains(field_text(finding(clscope(1, "doctor -d 0"), "together", "fail"), "detail"),
+                    "not together");
+}
+
+TEST(a_killed_worker_is_a_stored_outcome) {
+    const pid_t pid = start_clscope("run su3 --size 3 --repeat 2 --samples 20000");
+    wait_until("! flock -n -s clscope-cpu.lock true"); // it is timing
+    shell(0, "pkill -9 -P %d", (int)pid);
+    const json_t *result = finish_clscope(pid, 1);
+    assert_string_equal(text_at(result, "runs.0.status"), "crashed");
+    assert_contains(text_at(result, "runs.0.message"), "was killed");
+    assert_string_equal(text_at(result, "runs.1.status"), "ok");
+    assert_string_equal(text_at(clscope(0, "history"), "runs.1.status"), "crashed");
+}
+
+TEST(workers_die_with_their_parent) {
+    add_faulty_driver("bad", "hang:probe");
+    const pid_t pid = start_clscope("devices");
+    wait_until(label_of("pgrep -P %d -x clscope-worker >/dev/null", (int)pid).text);
+    kill(pid, SIGKILL);
+    finish_clscope(pid, -1);
+    for (const double until = clock_now() + 10; count_workers();)
+        assert_true(clock_now() < until);
+}
+
+TEST(waiting_for_the_device_is_outside_the_deadline) {
+    shell(0, "flock clscope-cpu.lock sh -c 'touch held; sleep 4' & while [ ! -e held ]; do sleep "
+             "0.05; done");
+    const double start = clock_now();
+    assert_string_equal(text_at(clscope(0, "run " SMALL " --timeout 2s"), "runs.0.status"), "ok");
+    assert_true(clock_now() - start > 3);
+}
+
+RUN_TESTS(CASE(a_healthy_driver_passes), CASE(a_driver_that_dies_while_listing_spoils_only_itself),
+          CASE(a_death_in_any_phase_is_stored_with_its_phase),
+          CASE(a_death_in_the_release_leaves_the_result_standing),
+          CASE(every_workload_catches_each_planted_error),
+          CASE(the_soak_finds_rare_errors_and_slowing),
+          CASE(false_event_times_give_way_to_the_host_clock), CASE(a_failed_allocation_is_a_status),
+          CASE(a_drivers_text_stays_text), CASE(scores_default_and_duplicates),
+          CASE(defaults_adapt_to_a_kernels_own_limit), CASE(broken_registrations_get_their_cause),
+          CASE(drivers_that_clash_are_found), CASE(a_killed_worker_is_a_stored_outcome),
+          CASE(workers_die_with_their_parent), CASE(waiting_for_the_device_is_outside_the_deadline))

@@ -1,0 +1,103 @@
+// Properties of the kernels on a real driver: any valid configuration is right on any shape.
+#include "shapes.h"
+
+static const char *const FLOATS[] = {"fp32", "fp64", "fp16"}, *const ALL[] = {"fp32", "i32", "fp16",
+                                                                              "i64", "fp64"};
+
+static struct device the_device(void) {
+    struct device device;
+    device_from_json(&device, at(clscope(0, "devices"), "devices.0"));
+    return device;
+}
+
+// The simulator's tests cover every variant; PoCL takes too long to compile large GPU shapes.
+static const char *own_variant(const struct device *device, const char *on_gpu) {
+    return device_class(device) == DEVICE_CPU ? "cpu" : on_gpu;
+}
+
+static const char *gemm_variant(const struct device *device, size_t turn) {
+    if (turn % 9 == 2 && device->nvidia_arch >= 80)
+        return "tensor";
+    if (turn % 9 == 5 && device->nvidia_arch == 90)
+        return "hopper";
+    return turn % 3 == 1 && turn % 9 != 7 && device->nvidia_arch == 90 ? "tensor_fp64"
+                                                                       : own_variant(device, "gpu");
+}
+
+TEST(gemm_is_right) {
+    const struct device device = the_device();
+    struct rng rng = rng_make(1);
+    for (size_t i = 0; i < rounds(9); i++)
+        check_random_configuration("", &device, "gemm", random_gemm(&rng, FLOATS[i % 3], false),
+                                   gemm_variant(&device, i), &rng);
+}
+
+TEST(reduce_is_right) {
+    const struct device device = the_device();
+    struct rng rng = rng_make(2);
+    for (size_t i = 0; i < rounds(5); i++)
+        check_random_configuration("", &device, "reduce",
+                                   random_fold(&rng, ALL[i % 5], false, false),
+                                   own_variant(&device, "gpu"), &rng);
+}
+
+TEST(scan_is_right) {
+    const struct device device = the_device();
+    struct rng rng = rng_make(3);
+    for (size_t i = 0; i < rounds(5); i++)
+        check_random_configuration("", &device, "scan", random_fold(&rng, ALL[i % 5], true, false),
+                                   own_variant(&device, i % 3 ? "chained" : "gpu"), &rng);
+}
+
+TEST(scan_keeps_the_order_of_operands) {
+    const struct device device = the_device();
+    struct rng rng = rng_make(4);
+    for (size_t i = 0; i < rounds(1); i++) {
+        check_random_configuration("", &device, "scan", affine_scan("300007"),
+                                   own_variant(&device, "gpu"), &rng);
+        check_random_configuration("", &device, "scan", affine_scan("300007"), "chained", &rng);
+    }
+}
+
+TEST(su3_is_right) {
+    const struct device device = the_device();
+    struct rng rng = rng_make(5);
+    for (size_t i = 0; i < rounds(2); i++)
+        check_random_configuration(
+            "", &device, "su3",
+            json_pack("{ssss}", "size", PICK(&rng, "1", "5", "7"), "precision", FLOATS[i % 2]),
+            own_variant(&device, PICK(&rng, "staged", "row", "element")), &rng);
+}
+
+TEST(net_is_right) {
+    const struct device device = the_device();
+    struct rng rng = rng_make(6);
+    for (size_t i = 0; i < rounds(1); i++)
+        check_random_configuration("", &device, "net",
+                                   json_pack("{ssssss}", "shape", PICK(&rng, "2x19", "1x48"),
+                                             "batch", "3", "moves", "A2 A1 B1 pass"),
+                                   own_variant(&device, "gpu"), &rng);
+}
+
+TEST(a_users_expression_is_checked) {
+    const json_t *result = clscope(0, "run reduce --size 10007 --map 'x > 0 ? sqrt(x) * y : i %% "
+                                      "3' --combine 'a + b' --init 0.5 --samples 1");
+    assert_string_equal(text_at(result, "runs.0.problem.op"), "custom");
+    assert_true(number_at(result, "runs.0.max_error") < number_at(result, "runs.0.tolerance"));
+    assert_contains(text_at(clscope(2, "run reduce --combine 'a - b' --init 0"), "error.message"),
+                    "not associative");
+    assert_contains(text_at(clscope(2, "run reduce --combine b --init 0"), "error.message"),
+                    "not commutative");
+    assert_contains(text_at(clscope(2, "run reduce --map 'x); kernel'"), "error.message"),
+                    "column 2");
+}
+
+TEST(sizes_past_the_limits_are_refused) {
+    const json_t *result = clscope(1, "run reduce --size 4000G");
+    assert_string_equal(text_at(result, "runs.0.status"), "skipped");
+    assert_contains(text_at(result, "runs.0.message"), "the device's limit is");
+}
+
+RUN_TESTS(CASE(gemm_is_right), CASE(reduce_is_right), CASE(scan_is_right),
+          CASE(scan_keeps_the_order_of_operands), CASE(su3_is_right), CASE(net_is_right),
+          CASE(a_users_expression_is_checked), CASE(sizes_past_the_limits_are_refused))

@@ -1,0 +1,163 @@
+// Spaces and strategies, on made-up times.
+#include "support.h"
+
+#include "model/params.h"
+#include "tune/effects.h"
+#include "tune/search.h"
+
+static const char *const STRATEGIES[] = {"auto", "full", "random", "annealing", "pso"};
+
+static void make_space(struct space *space, size_t parameters, const char *values,
+                       const char *const *conditions) {
+    struct error err = {0};
+    *space = (struct space){0};
+    space_add_variant(space, "", &err);
+    json_t *list = space_eval_values(space, values, &err);
+    for (size_t i = 0; i < parameters; i++)
+        space_add_parameter(space, label_of("p%zu", i).text, list, &err);
+    json_decref(list);
+    for (; conditions && *conditions; conditions++)
+        assert_true(space_add_condition(space, *conditions, "here", &err));
+    assert_true(space_count(space, &err));
+}
+
+// A bowl with its bottom where every place is 3; a tenth of the points fail.
+static double bowl(const struct point *point, size_t parameters) {
+    double sum = 0;
+    for (size_t i = 0; i < parameters; i++)
+        sum += fabs(point->at[i] - 3.0);
+    return sum > 0 && point_hash(point) % 10 == 0 ? NAN : exp(sum / 10);
+}
+
+// Gives a hash of the order, and the best time in `best`.
+static uint64_t explore(struct space *space, struct search_params params, size_t trials,
+                        struct point_set *seen, double *best) {
+    struct error err = {0};
+    struct search *search = search_create(space, &params, &err);
+    assert_non_null(search);
+    uint64_t order = 0;
+    struct point point;
+    *best = INFINITY;
+    for (size_t i = 0; i < trials && search_ask(search, (double)i / (double)trials, &point); i++) {
+        assert_true(space_is_valid(space, &point, NULL));
+        assert_true(point_set_add(seen, &point));
+        const double ms = bowl(&point, space->variants[0].parameter_count);
+        search_tell(search, &point, ms);
+        *best = fmin(*best, ms);
+        order = rng_at(order, point_hash(&point));
+    }
+    search_free(search);
+    return order;
+}
+
+TEST(counting_agrees_with_trying_every_point) {
+    struct rng rng = rng_make(1);
+    for (size_t round = 0; round < 40; round++) {
+        const size_t a = rng_below(&rng, 5), b = rng_below(&rng, 5), c = rng_below(&rng, 5),
+                     limit = rng_below(&rng, 12);
+        const struct label first = label_of("p%zu * p%zu <= %zu", a, b, limit),
+                           second = label_of("6 %% p%zu == 0", c);
+        struct space space;
+        make_space(&space, 5, "range(5)", (const char *const[]){first.text, second.text, NULL});
+        size_t count = 0;
+        for (size_t code = 0; code < 3125; code++) {
+            const size_t p[] = {code % 5, code / 5 % 5, code / 25 % 5, code / 125 % 5, code / 625};
+            count += p[a] * p[b] <= limit && p[c] && 6 % p[c] == 0;
+        }
+        space_list(&space);
+        assert_near(space.size, (double)count, 0);
+        assert_int_equal(space.point_count, count);
+        space_release(&space);
+    }
+}
+
+TEST(every_strategy_is_seeded_and_its_shards_cover_the_space_once) {
+    struct space space;
+    make_space(&space, 3, "range(6)", (const char *const[]){"p0 + p1 != 5", NULL});
+    for (size_t s = 0; s < COUNT_OF(STRATEGIES); s++) {
+        uint64_t orders[3] = {0};
+        for (size_t repeat = 0; repeat < 3; repeat++) {
+            struct point_set seen = {0};
+            double best;
+            for (uint64_t shard = 0; shard < 3; shard++)
+                orders[repeat] ^= explore(&space,
+                                          (struct search_params){STRATEGIES[s], .seed = repeat / 2,
+                                                                 .shard = shard, .shards = 3},
+                                          1000, &seen, &best);
+            assert_int_equal(seen.count, 180);
+            point_set_release(&seen);
+        }
+        assert_true(orders[0] == orders[1]);
+        assert_true((orders[0] == orders[2]) == text_equal(STRATEGIES[s], "full"));
+    }
+    space_release(&space);
+}
+
+TEST(a_huge_space_is_searched_without_listing_and_guides_beat_chance) {
+    struct space space;
+    make_space(&space, 13, "range(10)", (const char *const[]){"p0 == p12", NULL});
+    assert_true(space.size_is_exact);
+    assert_near(space.size, 1e12, 0);
+    double best[COUNT_OF(STRATEGIES)];
+    for (size_t s = 0; s < COUNT_OF(STRATEGIES); s++) {
+        struct point_set seen = {0};
+        explore(&space, (struct search_params){.strategy = STRATEGIES[s]}, 200, &seen, &best[s]);
+        assert_int_equal(seen.count, 200);
+        point_set_release(&seen);
+    }
+    assert_null(space.points);
+    assert_true(best[0] < best[2] && best[3] < best[2] && best[4] < best[2]);
+    space_release(&space);
+}
+
+TEST(a_space_too_tangled_to_count_is_estimated) {
+    struct space space;
+    make_space(&space, 12, "range(10)",
+               (const char *const[]){"(p0+p1+p2+p3+p4+p5+p6+p7+p8+p9+p10+p11) % 2 == 0", NULL});
+    assert_false(space.size_is_exact);
+    assert_near(space.size, 5e11, 1e10);
+    space_release(&space);
+}
+
+TEST(models_predict_the_bottom) {
+    static const char *const MODELS[] = {"linear", "neural"};
+    struct space space;
+    make_space(&space, 4, "range(8)", NULL);
+    for (size_t m = 0; m < COUNT_OF(MODELS); m++) {
+        struct error err = {0};
+        struct search *search = search_create(
+            &space, &(struct search_params){.strategy = "random", .model = MODELS[m]}, &err);
+        struct point point;
+        for (size_t i = 0; i < 150 && search_ask(search, 0, &point); i++)
+            search_tell(search, &point, bowl(&point, 4));
+        json_t *fit = search_predict(search);
+        assert_true(field_real(fit, "validation_error") < 0.05);
+        size_t count = 0;
+        for (; search_ask(search, 1, &point); count++)
+            assert_true(count || bowl(&point, 4) <= exp(0.1));
+        assert_int_equal(count, 10);
+        json_decref(fit);
+        search_free(search);
+    }
+    space_release(&space);
+}
+
+TEST(effects_name_the_parameter_that_matters) {
+    json_t *trials = json_array();
+    for (int i = 0; i < 24; i++)
+        json_array_append_new(trials,
+                              json_pack("{s{sisi}sssf}", "params", "IDLE", i % 3, "BIG", i % 2,
+                                        "status", "ok", "median_ms", i % 2 ? 4.0 : 1.0));
+    json_t *effects = effects_of(trials, at(trials, "0.params"));
+    assert_string_equal(text_at(effects, "0.name"), "BIG");
+    assert_near(number_at(effects, "0.share"), 1, 1e-9);
+    assert_near(number_at(effects, "1.share"), 0, 1e-9);
+    json_decref(effects);
+    json_decref(trials);
+}
+
+RUN_TESTS(CASE(counting_agrees_with_trying_every_point),
+          CASE(every_strategy_is_seeded_and_its_shards_cover_the_space_once),
+          CASE(a_huge_space_is_searched_without_listing_and_guides_beat_chance),
+          CASE(a_space_too_tangled_to_count_is_estimated), CASE(models_predict_the_bottom),
+          CASE(effects_name_the_parameter_that_matters))
