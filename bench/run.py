@@ -116,7 +116,9 @@ def common_cases(own: Clscope, weights: Path | None) -> list[Case]:
     ]
     if weights:
         leelaz = partial(peers.leelaz_positions, own.device, weights)
-        cases.append(Case("net", f"net --weights {weights}", "positions_per_s", "leelaz", leelaz, None))
+        cases.append(
+            Case("net", f"net --weights {weights}", "positions_per_s", "leelaz", leelaz, None)
+        )
     return cases
 
 

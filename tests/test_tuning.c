@@ -108,8 +108,19 @@ TEST(ctrl_c_stores_the_trials) {
     write_problem("[0, 3, 6]", true);
     stop_at_the_hang("tune work.json --strategy full --jobs 1", SIGINT, 130);
     assert_string_equal(text_at(clscope(0, "show last"), "runs.0.trials.0.status"), "ok");
+    write_problem("[0, 6]", true);
+    assert_contains(text_at(clscope(2, "tune --resume last"), "error.message"), "has changed");
+    write_problem("[0, 3, 6]", true);
     write_file("work.cl", "%s// changed\n", HOSTILE);
     assert_contains(text_at(clscope(2, "tune --resume last"), "error.message"), "has changed");
+}
+
+TEST(an_interrupted_resume_leaves_the_finished_tuning) {
+    write_problem("[6, 3]", true);
+    clscope(0, "tune work.json --strategy full --trials 1");
+    stop_at_the_hang("tune --resume last --trials 2", SIGINT, 130);
+    assert_string_equal(text_at(clscope(0, "run work.json --samples 1"), "runs.0.params_from"),
+                        "tuned");
 }
 
 TEST(a_device_that_stays_broken_stops_the_search) {
@@ -183,6 +194,7 @@ TEST(a_built_in_tuning_applies_to_its_problem_and_the_nearest) {
 
 RUN_TESTS(CASE(no_candidate_derails_the_search), CASE(a_killed_tuning_resumes),
           CASE(a_trial_that_ends_clscope_twice_is_passed_over), CASE(ctrl_c_stores_the_trials),
+          CASE(an_interrupted_resume_leaves_the_finished_tuning),
           CASE(a_device_that_stays_broken_stops_the_search),
           CASE(without_a_reference_the_first_that_runs_is_the_baseline),
           CASE(nothing_valid_is_a_failure_with_the_log),

@@ -19,7 +19,7 @@ void *mem_grow(void *array, size_t count, size_t size) __attribute__((returns_no
 
 // Appends a zeroed element and gives its address, which holds until the next push.
 #define MEM_PUSH(array, count)                                                                     \
-    ((array) = mem_grow(array, count, sizeof *(array)), &(array)[(count)++])
+    ((array) = mem_grow(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
 // Bytes that this process could still use, within the host's memory and its own limits.
 uint64_t mem_host_available(void);

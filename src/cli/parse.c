@@ -59,8 +59,8 @@ static bool read_option(int argc, char **argv, int *at, struct given *given, str
     const char *word = argv[*at];
     const bool is_long = word[1] == '-';
     const size_t length = is_long ? strcspn(word, "=") : 2;
-    if (!find_option(label_of("%.*s", (int)length - 2, word + 2).text, is_long ? '\0' : word[1],
-                     &given->option))
+    if (!find_option(label_of("%.*s", (int)length - 2, word + 2).text,
+                     (char)(is_long ? 0 : word[1]), &given->option))
         return FAIL(err, ERROR_USAGE,
                     "there is no option %.*s; `clscope COMMAND --help` lists them", (int)length,
                     word);

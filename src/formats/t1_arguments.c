@@ -126,14 +126,20 @@ static bool read_fill(const struct t1 *t1, const json_t *object, const struct t1
     return true;
 }
 
+// Sets only what `object` names, so that the specification, the reference kernel and a reference
+// argument can each refine the one before.
 static bool read_validation(const json_t *object, struct t1_argument *argument, struct error *err) {
     static const char *const METHODS[] = {"", "AbsoluteDifference", "SideBySideComparison",
                                           "SideBySideRelativeComparison"};
-    argument->threshold = field_real(object, "ValidationThreshold");
-    for (argument->method = T1_SCALED; argument->method <= T1_RELATIVE; argument->method++)
+    const json_t *threshold = json_object_get(object, "ValidationThreshold");
+    if (threshold && !(field_real(object, "ValidationThreshold") >= 0))
+        return FAIL(err, ERROR_USAGE, "ValidationThreshold: expected a number from 0 on");
+    argument->threshold = threshold ? json_number_value(threshold) : argument->threshold;
+    if (!json_object_get(object, "ValidationMethod"))
+        return true;
+    for (argument->method = T1_SUM; argument->method <= T1_RELATIVE; argument->method++)
         if (t1_is(object, "ValidationMethod", METHODS[argument->method]))
-            return !(argument->threshold < 0) ||
-                   FAIL(err, ERROR_USAGE, "ValidationThreshold is negative");
+            return true;
     return FAIL(err, ERROR_USAGE, "ValidationMethod '%s' is none of %s, %s and %s",
                 field_text(object, "ValidationMethod"), METHODS[1], METHODS[2], METHODS[3]);
 }
@@ -160,10 +166,10 @@ static bool read_argument(struct t1 *t1, const json_t *object, struct error *err
     argument->name = *field_text(object, "Name") ? label_of("%s", field_text(object, "Name"))
                                                  : label_of("argument %zu", t1->argument_count);
     argument->size = 1;
+    argument->threshold = NAN;
     const json_t *spec = t1->kernels[0].spec, *reference = json_object_get(spec, "ReferenceKernel");
-    if (!read_type(object, &argument->type, err) ||
-        !read_validation(json_object_get(reference, "ValidationThreshold") ? reference : spec,
-                         argument, err))
+    if (!read_type(object, &argument->type, err) || !read_validation(spec, argument, err) ||
+        !read_validation(reference, argument, err))
         return false;
     if (t1_is(object, "MemoryType", "Local")) {
         argument->memory = T1_LOCAL;

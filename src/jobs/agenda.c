@@ -82,6 +82,8 @@ bool agenda_add(struct job *job, struct agenda *agenda, const char *what,
 static bool same_tuning(const json_t *a, const json_t *b) {
     return json_equal(json_object_get(a, "problem"), json_object_get(b, "problem")) &&
            field_is(a, "source_hash", field_text(b, "source_hash")) &&
+           field_is(json_object_get(a, "device"), "platform",
+                    field_text(json_object_get(b, "device"), "platform")) &&
            field_is(json_object_get(a, "device"), "model",
                     field_text(json_object_get(b, "device"), "model"));
 }

@@ -267,7 +267,7 @@ bool trials_step(struct tuning *tuning) {
 // Equal failures are told once.
 static void count_failure(json_t *failures, const struct trial *trial, size_t number) {
     const char *status = status_name(trial->status);
-    const char *message = trial->message ? json_string_value(trial->message) : "";
+    const char *message = json_is_string(trial->message) ? json_string_value(trial->message) : "";
     json_t *group = NULL;
     FOR_EACH_ITEM (known, failures)
         if (field_is(known, "status", status) &&

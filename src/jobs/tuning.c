@@ -169,8 +169,8 @@ static size_t lanes_for(const struct tuning *tuning) {
     return (size_t)fmax(lanes, 1);
 }
 
-// One earlier run goes on under its own id. Several, such as shards, are joined into a new one,
-// which searches further only if it is given a limit.
+// One earlier run goes on with its settings. Several, such as shards, are joined, and search
+// further only if they are given a limit.
 static void inherit(struct tuning *tuning) {
     const struct request *request = tuning->job->request;
     const json_t *earlier = tuning->item->earlier, *first = json_array_get(earlier, 0);
@@ -178,10 +178,9 @@ static void inherit(struct tuning *tuning) {
     choice_keep_baseline(&tuning->item->task, first);
     if (json_array_size(earlier) == 1) {
         json_object_update(tuning->settings, json_object_get(first, "search"));
-        tuning->run.id = request->no_store ? 0 : field_int(first, "id");
+
         tuning->run.seed = field_size(first, "seed");
-        TEXT_COPY(tuning->run.uid, field_text(first, "uid"));
-        TEXT_COPY(tuning->run.started, field_text(first, "started"));
+
         json_array_extend(tuning->run.tags, json_object_get(first, "tags"));
         tuning->earlier_s = fmax(field_real(tuning->settings, "elapsed_s"), 0);
         return;
@@ -191,6 +190,16 @@ static void inherit(struct tuning *tuning) {
         json_array_append(joined, json_object_get(run, "id"));
     json_object_set_new(tuning->settings, "joined", joined);
     tuning->searched = !new_limit;
+}
+
+// An unfinished run goes on under its own id. A finished one stays as it is, so that its winner is
+// not lost if this one does not finish.
+static void take_over_record(struct tuning *tuning) {
+    const json_t *first = json_array_get(tuning->item->earlier, 0);
+    if (json_array_size(tuning->item->earlier) != 1 || status_of(first) == STATUS_OK)
+        return;
+    TEXT_COPY(tuning->run.uid, field_text(first, "uid"));
+    TEXT_COPY(tuning->run.started, field_text(first, "started"));
 }
 
 static void queue_first(struct tuning *tuning, json_t *params) {
@@ -240,7 +249,9 @@ struct tuning *tuning_start(struct job *job, const struct item *item) {
     struct error err = {0};
     job_start_run(job, &tuning->run, "tune", &item->task, item->device);
     tuning->run.status = STATUS_INTERRUPTED; // which is what a killed tuning leaves behind
-    if (!prepare(tuning, &err))
+    if (prepare(tuning, &err))
+        take_over_record(tuning);
+    else
         tuning_stop(tuning, status_from_error(&err), err.message);
     if (err.kind != ERROR_USAGE)
         return tuning;

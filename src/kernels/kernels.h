@@ -12,6 +12,7 @@ enum activity {
     ACTIVITY_TIME, // needs the device alone
     ACTIVITY_VERIFY,
     ACTIVITY_RELEASE,
+    ACTIVITY_REFERENCE, // uses the device, for a kernel that may be far slower than any candidate
 };
 
 // One open device, and the inputs of the latest problem on it.

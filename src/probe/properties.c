@@ -56,8 +56,8 @@ static json_t *decode_list(const struct property *property, char *data, size_t s
             const uint64_t number = element(data, width, i);
             if (!property->symbols)
                 json_array_append_new(list, field_new_size(number));
-            else if (number)
-                append(list, symbol_of(property->symbols, number));
+            else if (number || i == 0) // a later zero only ends the list
+                append(list, number ? symbol_of(property->symbols, number) : label_of("CL_NONE"));
         }
     }
     return list;
@@ -152,7 +152,7 @@ static void add_table(json_t *rows, cl_platform_id platform, cl_device_id device
         size_t size;
         cl_int code;
         struct label shown = {{0}};
-        char *data = cl_query(platform, device, property->code, &size, &code);
+        char *data = cl_query(platform, device, (cl_uint)property->code, &size, &code);
         json_t *value = data ? decode(property, data, size, &shown) : NULL;
         add_row(rows, property, value, shown.text, code);
         free(data);

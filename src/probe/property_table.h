@@ -30,7 +30,7 @@ struct symbol {
 };
 
 struct property {
-    cl_uint code;
+    size_t code;
     const char *name; // NULL ends the table. Names that begin CL_PLATFORM_ are the platform's.
     const char *group;
     enum property_type type;

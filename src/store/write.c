@@ -72,13 +72,12 @@ bool store_save(struct store *store, struct run *run, const json_t *trials, stru
 bool store_import(struct store *store, struct run *run, bool *added, struct error *err) {
     store_begin(store, err);
     run->id = id_of(store, run, err);
-    // A tuning that was interrupted when it was first imported may have gone on since.
+    // A tuning that was unfinished when it was first imported may have gone on since.
     const json_t *trials = json_object_get(run->more, "trials");
     *added =
         !run->id || SQL(store, err,
-                        "SELECT count(*) < ?2 OR (SELECT status = 'interrupted' AND ?3 = 'ok' FROM "
-                        "runs WHERE id = ?1)"
-                        " FROM trials WHERE run = ?1",
+                        "SELECT kind = 'tune' AND status != 'ok' AND (?3 = 'ok' OR ?2 >"
+                        " (SELECT count(*) FROM trials WHERE run = ?1)) FROM runs WHERE id = ?1",
                         "iis", run->id, (int64_t)json_array_size(trials), status_name(run->status));
     if (*added) {
         run->id = save_run(store, run, err);

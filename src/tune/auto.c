@@ -1,7 +1,6 @@
 // The default search. After some random points it fits randomised trees to the ranks of the
 // results, and takes turns between two ways of choosing: the most promising point that it can find,
-// and the most promising of a few random ones, which keeps it from settling on the first good
-// region.
+// and a promising one away from those tried, which keeps it from settling on the first good region.
 #include "base/mem.h"
 #include "base/stats.h"
 #include "tune/forest.h"
@@ -13,7 +12,7 @@ enum {
     FIRST_RESULTS = 20,
     MOST_RESULTS = 300, // that are fitted, which bounds the time of a choice
     WIDE_SAMPLE = 3000,
-    NARROW_SAMPLE = 15,
+    NARROW_SAMPLE = 100,
     LEADERS = 5,
     NEIGHBOURS = 100,
 };
@@ -21,15 +20,36 @@ enum {
 struct guide {
     struct search *search;
     struct forest *forest;
-    double hope; // how many deviations a prediction is given the benefit of
+    bool explores;
     struct point best;
     double best_score;
 };
 
+// Grows with the number of results near the point. Trees are as sure of a combination that they
+// have never seen as of one that they have; this tells the two apart.
+static double crowding(const struct search *search, const struct point *point) {
+    const struct variant *variant = &search->space->variants[point->variant];
+    double near = 0;
+    for (size_t t = search->told - MIN(search->told, MOST_RESULTS); t < search->told; t++) {
+        double distance = 0, varied = 0;
+        for (size_t i = 0; i < variant->parameter_count; i++) {
+            const double values = (double)variant->parameters[i].count,
+                         apart = abs(point->at[i] - search->points[t].at[i]);
+            varied += values > 1;
+            // A short list is taken as unordered.
+            distance += apart == 0 ? 0 : values > 4 ? 0.3 + 1.4 * apart / values : 1;
+        }
+        near +=
+            search->points[t].variant == point->variant ? exp(-8 * distance / fmax(varied, 1)) : 0;
+    }
+    return log(1 + 4 * near);
+}
+
 static void consider(struct guide *guide, const struct point *point) {
     double mean, deviation;
     forest_predict(guide->forest, point, &mean, &deviation);
-    const double score = mean - guide->hope * deviation;
+    const double score =
+        mean - deviation + (guide->explores ? 0.2 * crowding(guide->search, point) : 0);
     if (score < guide->best_score) {
         guide->best = *point;
         guide->best_score = score;
@@ -79,7 +99,7 @@ static bool ask(struct search *search, struct point *point) {
     const bool explores = search->claimed.count % 2;
     struct guide guide = {.search = search,
                           .forest = fit(search, order),
-                          .hope = explores ? 2 : 1,
+                          .explores = explores,
                           .best_score = INFINITY};
     // Drawing from a space that is not listed costs far more.
     consider_random(&guide, explores                ? NARROW_SAMPLE

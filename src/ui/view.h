@@ -52,12 +52,12 @@ void ui_show_tab(struct ui *ui, size_t tab);
 bool ui_is_working(const struct ui *ui);
 
 // Ends what the errand was doing, and gives its fresh request, with `argument` if that is not NULL.
-struct request *errand_prepare(struct ui *ui, size_t errand, const char *device,
+struct request *errand_prepare(struct ui *ui, size_t index, const char *device,
                                const char *argument);
-void errand_start(struct ui *ui, size_t errand, const struct job_kind *kind);
+void errand_start(struct ui *ui, size_t index, const struct job_kind *kind);
 void errand_release(struct errand *errand);
 // Its result, once it is done. Until then, and on an error, it says so on the page.
-const json_t *errand_result(const struct ui *ui, size_t errand, struct page *page);
+const json_t *errand_result(const struct ui *ui, size_t index, struct page *page);
 
 // Only one job works at a time; this says so where another cannot start.
 bool ui_may_start(struct ui *ui);
@@ -65,5 +65,5 @@ bool ui_may_start(struct ui *ui);
 void view_job_start(struct ui *ui, const struct job_kind *kind);
 void view_run_open(struct ui *ui, int64_t id);
 
-// Draws the frame. `move` first moves the choice or scrolls.
-void frame_draw(struct ui *ui, enum action move);
+// Draws the frame. `action` first moves the choice or scrolls.
+void frame_draw(struct ui *ui, enum action action);

@@ -49,13 +49,13 @@ static void announce(struct server *server, const char *phase, int64_t item) {
 }
 
 static void on_activity(void *owner, enum activity activity, int64_t item) {
-    static const char *const PHASES[] = {"probe", "prepare", "build",  "run",
-                                         "run",   "verify",  "release"};
+    static const char *const PHASES[] = {"probe", "prepare", "build",   "run",
+                                         "run",   "verify",  "release", "reference"};
     struct server *server = owner;
     // On a CPU, the host's work is the device's too.
-    const bool shares =
-        activity == ACTIVITY_RUN || (device_class(&server->device) != DEVICE_GPU &&
-                                     activity != ACTIVITY_PROBE && activity != ACTIVITY_RELEASE);
+    const bool shares = activity == ACTIVITY_RUN || activity == ACTIVITY_REFERENCE ||
+                        (device_class(&server->device) != DEVICE_GPU &&
+                         activity != ACTIVITY_PROBE && activity != ACTIVITY_RELEASE);
     const enum lock_mode mode = activity == ACTIVITY_TIME ? LOCK_ALONE
                                 : shares                  ? LOCK_SHARED
                                                           : LOCK_FREE;

@@ -157,7 +157,7 @@ static void run_reference(struct bench *bench) {
         plan_kernel(bench, &t1->reference, &t1->reference_space, &(struct point){0}, &plan);
     else
         custom_plan(bench, json_object_get(bench->input, "baseline"), &plan);
-    bench_announce(bench, ACTIVITY_RUN);
+    bench_announce(bench, ACTIVITY_REFERENCE);
     for (size_t i = 0; i < t1->argument_count; i++)
         if (custom->held[i].buffer && !t1->arguments[i].fill.kind)
             buffer_poison(custom->held[i].buffer, bench->err);
@@ -172,6 +172,9 @@ static void run_reference(struct bench *bench) {
     }
     if (bench->err->kind && t1->reference.spec)
         error_set(bench->err, ERROR_USAGE, "the reference kernel fails: %s", bench->err->message);
+    else if (bench->err->kind)
+        error_prefix(bench->err, "the baseline, %s",
+                     field_label(json_object_get(bench->input, "baseline")).text);
     write_inputs(bench, true);
 }
 

@@ -153,12 +153,11 @@ static void gemm_check(struct bench *bench, struct verdict *verdict) {
         }
     }
     // A projection only points at a row. The row's own product decides, and names the element.
-    const uint64_t direct =
-        bench->data == DATA_REAL ? MAX(DIRECT_PRODUCTS / (gemm->n * gemm->k), 1) : 0;
+    const uint64_t direct_every = 1 + (uint64_t)((double)total * (double)gemm->k / DIRECT_PRODUCTS);
     const double allowed = verdict->tolerance * scale_of(bench) * sqrt(norm) * 3;
     for (uint64_t row = 0; row < rows && !bench->err->kind; row++)
         if (!(fabs(sums[row] - gemm->projected[row]) <= allowed) ||
-            (direct && (rows - 1 - row) % ceil_div(rows, direct) == 0))
+            (bench->data == DATA_REAL && (rows - 1 - row) % direct_every == 0))
             check_row(bench, row, got, verdict);
     free(sums);
     free(got);
