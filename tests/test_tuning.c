@@ -147,6 +147,13 @@ TEST(nothing_valid_is_a_failure_with_the_log) {
     assert_contains(shell(1, "clscope tune work.json"), "undeclared identifier");
 }
 
+TEST(a_tuning_is_not_borrowed_for_a_shape_that_it_does_not_suit) {
+    clscope(0, "tune gemm --size 96 --trials 1");
+    assert_string_equal(
+        text_at(clscope(0, "run gemm --size 1x96x96 --samples 1"), "runs.0.params_from"),
+        "default");
+}
+
 TEST(a_worse_search_keeps_the_better_tuning) {
     write_problem("[0, 8, 6]", true);
     clscope(0, "tune work.json --strategy full");
@@ -199,4 +206,5 @@ RUN_TESTS(CASE(no_candidate_derails_the_search), CASE(a_killed_tuning_resumes),
           CASE(without_a_reference_the_first_that_runs_is_the_baseline),
           CASE(nothing_valid_is_a_failure_with_the_log),
           CASE(a_worse_search_keeps_the_better_tuning), CASE(shards_are_disjoint_and_join),
+          CASE(a_tuning_is_not_borrowed_for_a_shape_that_it_does_not_suit),
           CASE(a_built_in_tuning_applies_to_its_problem_and_the_nearest))

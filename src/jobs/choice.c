@@ -5,6 +5,16 @@
 #include <inttypes.h>
 #include <math.h>
 
+// Another problem's winner must be one that a search of this problem would try: the tiles of a
+// large square are valid for a skinny matrix too, and a hundred times too slow.
+static bool suits(struct space *spaces, const json_t *problem, const json_t *tuning) {
+    struct point point;
+    struct error unsuited;
+    const bool exact = json_equal(problem, json_object_get(tuning, "problem"));
+    return space_find(&spaces[exact ? SPACE_TO_RUN : SPACE_TO_SEARCH],
+                      json_object_get(tuning, "params"), &point, &unsuited);
+}
+
 json_t *choice_find_tuning(struct job *job, const struct task *task, const struct device *device) {
     const struct label hash = task_source_hash(task), host = run_host_name();
     const struct run_filter filter = {.workload = task->workload->name,
@@ -17,11 +27,12 @@ json_t *choice_find_tuning(struct job *job, const struct task *task, const struc
                                       .limit = 2000};
     struct error err = {0};
     json_t *tunings = job->store ? store_list(job->store, &filter, &err) : NULL, *best = NULL;
-    struct space space = {0};
+    struct space spaces[2] = {{0}};
     struct point point;
     double nearest = INFINITY;
     if (json_array_size(tunings) &&
-        task_space(task, device, SPACE_TO_RUN, NULL, &space, &point, &err))
+        task_space(task, device, SPACE_TO_RUN, NULL, &spaces[SPACE_TO_RUN], &point, &err) &&
+        task_space(task, device, SPACE_TO_SEARCH, NULL, &spaces[SPACE_TO_SEARCH], &point, &err))
         FOR_EACH_ITEM (tuning, tunings) {
             // The newest wins a tie, since it was raced against the one before. That race was on
             // its own host, so this host's come first. A shard has seen only a part of the space.
@@ -29,14 +40,15 @@ json_t *choice_find_tuning(struct job *job, const struct task *task, const struc
                 task_distance(task->problem, json_object_get(tuning, "problem")) +
                 (field_is(tuning, "host", host.text) ? 0 : 1e-9);
             if (distance < nearest && !field_size(json_object_get(tuning, "search"), "shards") &&
-                space_find(&space, json_object_get(tuning, "params"), &point, &err)) {
+                suits(spaces, task->problem, tuning)) {
                 nearest = distance;
                 best = tuning;
             }
         }
     json_incref(best);
     json_decref(tunings);
-    space_release(&space);
+    space_release(&spaces[SPACE_TO_RUN]);
+    space_release(&spaces[SPACE_TO_SEARCH]);
     return best;
 }
 

@@ -4,7 +4,7 @@
 #include "jobs/common.h"
 
 // The stored tuning that applies to the task: the exact one, else the nearest problem's whose
-// winner is valid here. A new reference to its summary, or NULL.
+// winner suits this one. A new reference to its summary, or NULL.
 json_t *choice_find_tuning(struct job *job, const struct task *task, const struct device *device);
 
 // A kernel without a reference is held against the configuration that its tuning was held against.

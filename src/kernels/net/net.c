@@ -198,7 +198,7 @@ static void net_plan(struct bench *bench, const json_t *params, struct plan *pla
     struct pass pass = {.bench = bench,
                         .params = product_params,
                         .plan = plan,
-                        .items = MIN(MAX(field_size(params, "GROUP"), 1), bench->device->max_group),
+                        .items = MAX(MIN(field_size(params, "GROUP"), bench->device->max_group), 1),
                         .channels = field_size(params, "CHANNELS"),
                         .winograd = winograd,
                         .tiles = net->batch * across * across,
