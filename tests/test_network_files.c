@@ -25,6 +25,7 @@ TEST(a_network_reads_the_same_however_it_was_saved) {
                                         "gzip",
                                         "sed 's/$/\\r/'",
                                         "sed G",
+                                        "tr '\\n' '\\r'",
                                         "head -c -1",
                                         "tr ' ' '\\t'",
                                         "sed '1s/^/\\xef\\xbb\\xbf/'"};

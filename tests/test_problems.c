@@ -162,7 +162,7 @@ TEST(a_cut_off_cache_is_replayed) {
                "{'device_name': 'Card', 'kernel_name': 'k', 'tune_params_keys': ['a'], "
                "'tune_params': {'a': [1, 2, 3, 4]}, 'cache': {\n"
                "'1': {'a': 1, 'time': 3.0},\n'2': {'a': 2, 'time': 1e20},\n'3': {'a': 3, 'time': "
-               "'CompilationFailedConfig'},\n'4': {'a': 4, 'time': 2.0},\n");
+               "'CompilationFailedConfig'},\n'4': {'a': 4, 'time': '2.0'},\n");
     shell(0, "rm vendors/*");
     const json_t *run = at(clscope(0, "tune --replay cache.json --strategy full"), "runs.0");
     assert_near(number_at(run, "params.a"), 4, 0);

@@ -16,6 +16,12 @@ static void add_trial(json_t *trials, json_t *params, enum status status, double
                                     "median_ms", field_new_real(status == STATUS_OK ? ms : NAN)));
 }
 
+// Also where it is written as a string; a failure's name in its place reads as 0.
+static double number_in(const json_t *object, const char *key) {
+    return *field_text(object, key) ? strtod(field_text(object, key), NULL)
+                                    : field_real(object, key);
+}
+
 static void read_cache(const json_t *document, json_t *trials) {
     const json_t *cache = json_object_get(document, "cache");
     FOR_EACH_KEY (key, cache) {
@@ -26,11 +32,9 @@ static void read_cache(const json_t *document, json_t *trials) {
                 params, json_string_value(name),
                 json_object_get(entry, json_is_string(name) ? json_string_value(name) : ""));
         const char *failure = field_text_or(entry, "__error__", field_text(entry, "time"));
-        add_trial(trials, params,
-                  strstr(failure, "Compilation") ? STATUS_BUILD_FAILED
-                  : *failure                     ? STATUS_FAILED
-                                                 : STATUS_OK,
-                  field_real(entry, "time"));
+        const double ms = json_object_get(entry, "__error__") ? NAN : number_in(entry, "time");
+        add_trial(trials, params, strstr(failure, "Compilation") ? STATUS_BUILD_FAILED : STATUS_OK,
+                  ms);
     }
 }
 
@@ -69,9 +73,9 @@ static void read_t4(const json_t *document, json_t *trials) {
             if (field_is(measurement, "name", "time") ||
                 (isnan(ms) &&
                  field_is(measurement, "name", objective ? objective : "TotalDuration")))
-                ms = field_real(measurement, "value") * (isfinite(scale)        ? scale
-                                                         : isfinite(file_scale) ? file_scale
-                                                                                : 1);
+                ms = number_in(measurement, "value") * (isfinite(scale)        ? scale
+                                                        : isfinite(file_scale) ? file_scale
+                                                                               : 1);
         }
         const enum status status = field_is(result, "invalidity", "correct")   ? STATUS_OK
                                    : field_is(result, "invalidity", "compile") ? STATUS_BUILD_FAILED

@@ -30,8 +30,10 @@ static bool is_blank(int c) {
 }
 
 static bool next_word(struct reader *reader, struct error *err) {
-    for (size_t blanks = 0; is_blank(reader->last); reader->last = gzgetc(reader->file)) {
-        reader->line += reader->last == '\n';
+    for (size_t blanks = 0; is_blank(reader->last);) {
+        const int blank = reader->last;
+        reader->last = gzgetc(reader->file);
+        reader->line += blank == '\n' || (blank == '\r' && reader->last != '\n');
         if (++blanks > LONGEST_BLANK)
             return FAIL(err, ERROR_USAGE, "more than %d blanks in a row", LONGEST_BLANK);
     }
