@@ -24,13 +24,14 @@ static const struct workload_option OPTIONS[] = {
 #define SPLIT_K                                                                                    \
     {                                                                                              \
         "SPLIT_K", "[1, 2, 4, 8, 16, 32, 64, 128]",                                                \
-            "min(k // 256, 2 * units // (batch * ceil(m / 64) * ceil(n / 64)))"                    \
+            "min(k // 256, (8 if min(m, n) <= 16 else 2) * units // (batch * ceil(m / 64) * "      \
+            "ceil(n / 64)))"                                                                       \
     }
 // A split needs a long k and idle units, and a long k with idle units needs a split.
 #define GROUPS "SPLIT_K * batch * ceil(m / TILE_M) * ceil(n / TILE_N)"
 #define SPLIT_K_HINT                                                                               \
     "(SPLIT_K == 1 or (k >= 64 * SPLIT_K and " GROUPS " <= 4 * units)) and (" GROUPS               \
-    " * 3 >= units or k < 512 * SPLIT_K)"
+    " * 3 >= units or k < 512 * SPLIT_K or SPLIT_K == 128)"
 #define HAS_DOUBLES "precision == 'fp64' and nvidia == 90"
 #define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
 #define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
