@@ -28,7 +28,7 @@ static const struct parameter_spec TENSOR[] = {GROUP,
 static const struct parameter_spec STREAM[] = {
     GROUP,
     {"WIDTH", "[16] if cpu else [4]", "0"},
-    {"UNROLL", "[4] if figure == 'working_set' else [1, 4] if cpu else [1, 2, 4]", "0"},
+    {"UNROLL", "[4] if figure == 'working_set' else [1, 4, 8] if cpu else [1, 2, 4]", "0"},
     {0},
 };
 static const struct parameter_spec LOCAL[] = {

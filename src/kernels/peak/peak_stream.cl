@@ -15,11 +15,8 @@ kernel GROUP_OF(GROUP) void read(STREAM_ARGUMENTS) {
     words sum = 0;
     for (uint turn = 0; turn < turns; turn++) {
         global const words *first = from + (place_of(turns, turn, 0) & mask);
-        UNROLLED for (uint i = 0; i < UNROLL; i++) {
-            if (APART)
-                FETCH_SOON(first + i * turns + 32);
+        UNROLLED for (uint i = 0; i < UNROLL; i++)
             sum += first[i * (APART ? turns : GROUP)];
-        }
     }
     uint total = 0;
     UNROLLED for (uint lane = 0; lane < WIDTH; lane++)
