@@ -53,7 +53,7 @@ static const struct parameter_spec GPU[] = {
 #define ITEMS "TILE_M // REG_M * (TILE_N // REG_N)"
 
 const char *const GEMM_GPU_RULES[] = {
-    ITEMS " <= min(max_group, 512)",
+    (ITEMS " <= min(max_group, 512)"),
     "TILE_N // REG_N % LANES_N == 0 and TILE_N >= REG_N",
     "TILE_M // REG_M * LANES_N >= 32",
     "(TILE_M + TILE_N + 32 // real_bytes) * TILE_K * max(STAGES, 2) * real_bytes <= local_bytes",
