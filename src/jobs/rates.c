@@ -71,7 +71,8 @@ static void add_ceiling(struct run *run, const struct cost *cost, const json_t *
                                         : cached_rate(peaks, cost->bytes) >
                                               1.25 * figure_of(peaks, "read", "best_gbps");
     field_set_flag(run->more, "in_cache", in_cache);
-    const double gflops = figure_of(peaks, arithmetic, "best_gflops"), gbps = fmax(cached, memory);
+    const double gflops = figure_of(peaks, arithmetic, "best_gflops"),
+                 gbps = in_cache ? fmax(cached, memory) : memory;
     const double arithmetic_ms = cost->flops / gflops * 1e-6,
                  traffic_ms = cost->bytes / gbps * 1e-6;
     const bool by_arithmetic = arithmetic_ms > traffic_ms;
@@ -79,9 +80,9 @@ static void add_ceiling(struct run *run, const struct cost *cost, const json_t *
         return;
     json_t *ceiling = json_object();
     field_set_text(ceiling, "figure",
-                   by_arithmetic     ? arithmetic
-                   : cached > memory ? "working_set"
-                                     : cost->bandwidth);
+                   by_arithmetic   ? arithmetic
+                   : gbps > memory ? "working_set"
+                                   : cost->bandwidth);
     field_set_real(ceiling, "share", (by_arithmetic ? arithmetic_ms : traffic_ms) / run->median_ms);
     field_set_real(ceiling, "gflops", gflops);
     field_set_real(ceiling, "gbps", gbps);
