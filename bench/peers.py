@@ -151,7 +151,8 @@ def torch_rate(work: str, size: int, precision: str) -> float:
 
 
 def run_peer(command: list[str], icd: str, given: str = "") -> str:
-    env = os.environ | {"OCL_ICD_VENDORS": icd, "OCL_ICD_FILENAMES": icd}
+    path = f"{os.environ['PATH']}:/usr/games"  # where Debian puts leelaz
+    env = os.environ | {"OCL_ICD_VENDORS": icd, "OCL_ICD_FILENAMES": icd, "PATH": path}
     try:
         done = subprocess.run(command, input=given, capture_output=True, text=True, env=env)
     except FileNotFoundError as error:
