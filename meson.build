@@ -13,6 +13,7 @@ add_project_arguments(
 
 libm = cc.find_library('m', required: false)
 libdl = cc.find_library('dl', required: false)
+threads = dependency('threads')
 jansson = dependency('jansson', version: '>= 2.13')
 zlib = dependency('zlib')
 sqlite = dependency('sqlite3', version: '>= 3.35')

@@ -13,7 +13,6 @@ import struct
 import subprocess
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 ROW_MAJOR, NO_TRANSPOSE = 101, 111
@@ -167,18 +166,6 @@ def clpeak_best(device: dict[str, Any], test: str) -> float:
     if not rates:
         raise MissingPeer("clpeak")
     return max(rates)
-
-
-def leelaz_positions(device: dict[str, Any], weights: Path) -> float:
-    """Positions a second, on the CPU's own code where the device is a CPU."""
-    mode = ["--cpu-only", "-t", str(device["compute_units"])]
-    if device["type"] == "GPU":
-        mode = ["--precision", "single", "--batchsize", "1"]
-    command = ["leelaz", "-g", "--noponder", "-w", str(weights), *mode]
-    found = re.search(r"-> (\d+) n/s", run_peer(command, device["icd"], "netbench 800\nquit\n"))
-    if not found:
-        raise MissingPeer("leelaz")
-    return float(found[1])
 
 
 def calls_per_second(command: list[str], icd: str) -> float:

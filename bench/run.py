@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import network
 import peers
 
 Rate = Callable[[], float]
@@ -103,23 +104,48 @@ def cpu_cases(own: Clscope) -> list[Case]:
     ]
 
 
-def common_cases(own: Clscope, weights: Path | None) -> list[Case]:
+def net_cases(own: Clscope, folder: Path) -> list[Case]:
+    shape = (15, 192) if own.device["type"] == "GPU" else (6, 64)
+    weights = folder / "net.txt"
+
+    def leelaz(*settings: tuple[str, int]) -> Rate:
+        file = partial(network.write_weights, weights, *shape)
+        return lambda: max(network.leelaz(own.device, file(), *one) for one in settings)
+
+    def on_gpu(precision: str, batch: int) -> tuple[str, int]:
+        return f"--precision {precision} --batchsize {batch}", 1500 if batch == 1 else 10000
+
+    def case(precision: str, batch: int, peer_name: str, peer: Rate, target: float | None) -> Case:
+        what = f"net --shape {shape[0]}x{shape[1]} --precision {precision} --batch {batch}"
+        return Case(f"net {precision} b{batch}", what, "positions_per_s", peer_name, peer, target)
+
+    if own.device["type"] != "GPU":
+        threads = f"--cpu-only -t {own.device['compute_units']}"
+        return [case("fp32", 8, "leelaz", leelaz((threads, 800)), 2)]
+    every = [on_gpu(precision, batch) for precision in ("single", "half") for batch in (16, 64)]
+    return [
+        case("fp32", 1, "leelaz", leelaz(on_gpu("single", 1)), 1.5),
+        case("fp32", 64, "leelaz", leelaz(on_gpu("single", 64)), 1.5),
+        case("fp16", 64, "leelaz's best", leelaz(*every), 3),
+        *(
+            case(precision, batch, "cuDNN", partial(network.cudnn, *shape, batch, precision), None)
+            for precision in ("fp32", "fp16")
+            for batch in (1, 64)
+        ),
+    ]
+
+
+def common_cases(own: Clscope) -> list[Case]:
     clpeak = partial(partial, peers.clpeak_best, own.device)
     square = partial(own.rate, "gemm --size 1024", "gflops")
     clinfo = partial(peers.calls_per_second, ["clinfo", "-l"], own.device["icd"])
-    cases = [
+    return [
         Case("gemm odd", "gemm --size 1000x999x1001", "gflops", "own 1024", square, 0.75),
         Case("peak fp32", "peak --figure fp32", "gflops", "clpeak", clpeak("compute-sp"), 0.97),
         Case("peak fp64", "peak --figure fp64", "gflops", "clpeak", clpeak("compute-dp"), 0.97),
         Case("peak read", "peak --figure read", "gbps", "clpeak", clpeak("global-bandwidth"), 0.97),
         Case("devices", "devices", "", "clinfo -l", clinfo, 0.5),
     ]
-    if weights:
-        leelaz = partial(peers.leelaz_positions, own.device, weights)
-        cases.append(
-            Case("net", f"net --weights {weights}", "positions_per_s", "leelaz", leelaz, None)
-        )
-    return cases
 
 
 def report(own: Clscope, case: Case, rounds: int) -> None:
@@ -149,7 +175,6 @@ def main() -> None:
     parser.add_argument("-d", "--device", help="as for clscope")
     parser.add_argument("--budget", default="45s", help="for each tuning; 0 for none")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--weights", type=Path, help="also time this network beside leelaz")
     parser.add_argument("--db", help="keep the runs in this database")
     parser.add_argument("--program", default=str(Path(__file__).parent.parent / "build/clscope"))
     given = parser.parse_args()
@@ -158,7 +183,7 @@ def main() -> None:
         cases = gpu_cases(own) if own.device["type"] == "GPU" else cpu_cases(own)
         print(f"{own.device['name']}, {own.device['platform']}, driver {own.device['driver']}")
         print(f"{'Work':16}{'Peer':15}   clscope      peer   ratio  target  default")
-        for case in cases + common_cases(own, given.weights):
+        for case in cases + net_cases(own, Path(folder)) + common_cases(own):
             if not given.only or case.name.startswith(tuple(given.only)):
                 report(own, case, given.rounds)
 

@@ -10,7 +10,8 @@ embedded = custom_target('embedded',
     'kernels/common.cl', 'kernels/gemm/gemm_common.cl', 'kernels/gemm/gemm_cpu.cl',
     'kernels/gemm/gemm_doubles.cl', 'kernels/gemm/gemm_gpu.cl', 'kernels/gemm/gemm_halves.cl',
     'kernels/gemm/gemm_hopper.cl', 'kernels/gemm/gemm_lanes.cl', 'kernels/gemm/gemm_pack.cl',
-    'kernels/gemm/gemm_tensor.cl', 'kernels/gemm/gemm_tiles.cl', 'kernels/net/net.cl',
+    'kernels/gemm/gemm_tensor.cl', 'kernels/gemm/gemm_tiles.cl', 'kernels/net/net_direct.cl',
+    'kernels/net/net_heads.cl', 'kernels/net/net_winograd.cl', 'kernels/nvidia.cl',
     'kernels/peak/peak_compute.cl', 'kernels/peak/peak_stream.cl', 'kernels/reduce/operator.cl',
     'kernels/reduce/reduce.cl', 'kernels/scan/scan_cpu.cl', 'kernels/scan/scan_gpu.cl',
     'kernels/selftest/selftest.cl', 'kernels/spin.cl', 'kernels/su3/su3.cl',
@@ -21,8 +22,8 @@ embedded = custom_target('embedded',
 
 layers = [
   ['base', [], files(
-    'base/clock.c', 'base/error.c', 'base/files.c', 'base/half.c', 'base/mem.c', 'base/rng.c',
-    'base/stats.c', 'base/text.c', 'base/units.c',
+    'base/clock.c', 'base/error.c', 'base/files.c', 'base/half.c', 'base/mem.c',
+    'base/parallel.c', 'base/rng.c', 'base/stats.c', 'base/text.c', 'base/units.c',
   )],
   ['model', [], files(
     'model/device.c', 'model/field.c', 'model/params.c', 'model/precision.c', 'model/record.c',
@@ -47,14 +48,15 @@ layers = [
   )],
   ['probe', [opencl], files(
     'probe/binary_cache.c', 'probe/buffer.c', 'probe/codes.c', 'probe/context.c',
-    'probe/discover.c', 'probe/plan.c', 'probe/program.c', 'probe/properties.c',
-    'probe/property_table.c',
+    'probe/discover.c', 'probe/plan.c', 'probe/plan_run.c', 'probe/program.c',
+    'probe/properties.c', 'probe/property_table.c',
   )],
   ['kernels', [], files(
     'kernels/clock_check.c', 'kernels/custom/custom.c', 'kernels/custom/values.c',
     'kernels/data.c', 'kernels/gemm/gemm.c', 'kernels/gemm/product.c', 'kernels/harness.c',
-    'kernels/measure.c', 'kernels/net/layout.c', 'kernels/net/net.c', 'kernels/net/reference.c',
-    'kernels/peak/compute.c', 'kernels/peak/memory.c', 'kernels/peak/peak.c', 'kernels/profile.c',
+    'kernels/measure.c', 'kernels/net/check.c', 'kernels/net/layout.c', 'kernels/net/net.c',
+    'kernels/net/pass.c', 'kernels/net/reference.c', 'kernels/peak/compute.c',
+    'kernels/peak/memory.c', 'kernels/peak/peak.c', 'kernels/profile.c',
     'kernels/reduce/operator.c', 'kernels/reduce/reduce.c', 'kernels/scan/scan.c',
     'kernels/selftest/selftest.c', 'kernels/su3/su3.c', 'kernels/table.c',
   ) + [embedded]],
@@ -79,7 +81,7 @@ layers = [
 
 # The host's references are plain loops that the compiler should vectorise.
 fast = get_option('optimization') in ['2', '3'] ? ['-O3', '-fno-math-errno'] : []
-common = [jansson, zlib, libm, libdl]
+common = [jansson, zlib, libm, libdl, threads]
 libraries = []
 foreach layer : layers
   libraries += static_library(layer[0], layer[2],

@@ -57,6 +57,26 @@ static bool next_word(struct reader *reader, struct error *err) {
     return length > 0;
 }
 
+// Plain decimals of up to 15 digits are exact as doubles, and that is several times quicker than
+// strtod, which takes the rest. NaN if it is no number.
+static float number_of(const char *word) {
+    static const double TENS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const char *at = word + (*word == '-'), *point = NULL;
+    uint64_t whole = 0, digits = 0;
+    for (; (*at >= '0' && *at <= '9') || (*at == '.' && !point); at++)
+        if (*at == '.') {
+            point = at;
+        } else {
+            whole = whole * 10 + (uint64_t)(*at - '0');
+            digits++;
+        }
+    if (!*at && digits && digits < COUNT_OF(TENS))
+        return (float)((*word == '-' ? -1 : 1) * (double)whole / TENS[point ? at - point - 1 : 0]);
+    char *end;
+    const float value = strtof(word, &end);
+    return *end ? NAN : value;
+}
+
 static bool read_tensors(struct reader *reader, bool shape_only, struct weights *weights,
                          struct error *err) {
     if (!next_word(reader, err))
@@ -82,9 +102,8 @@ static bool read_tensors(struct reader *reader, bool shape_only, struct weights 
             tensor->count++;
             continue;
         }
-        char *end;
-        const float value = strtof(reader->word, &end);
-        if (*end || !isfinite(value))
+        const float value = number_of(reader->word);
+        if (!isfinite(value))
             return FAIL(err, ERROR_USAGE, "value %zu, '%s', is not a finite number",
                         tensor->count + 1, reader->word);
         *MEM_PUSH(tensor->values, tensor->count) = value;

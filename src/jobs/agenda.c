@@ -61,11 +61,35 @@ bool agenda_check(struct job *job, bool tuning) {
     return !job->error.kind;
 }
 
+bool agenda_inspect(struct job *job, struct agenda *agenda) {
+    for (const struct workload *const *at = WORKLOADS; *at && !agenda->inspector; at++) {
+        const char *path = workload_file(*at, job->request->options);
+        if (!path)
+            continue;
+        json_t *request = job_request(job, "inspect", NULL, NULL);
+        field_set_text(request, "workload", (*at)->name);
+        field_set_text(request, "path", path);
+        job->progress = (struct progress){.title = label_of("Reading %s", basename(path)), .phase = "prepare"};
+        agenda->inspector = worker_create(job->crew, NULL);
+        worker_ask(agenda->inspector, request);
+    }
+    json_t *reply = agenda->inspector ? worker_poll(agenda->inspector) : NULL;
+    if (!reply)
+        return !agenda->inspector;
+    if (status_of(reply) != STATUS_OK)
+        error_set(&job->error, field_flag(reply, "bad_input") ? ERROR_USAGE : ERROR_FAILED, "%s", field_text(reply, "message"));
+    agenda->inspected = json_incref(json_object_get(reply, WORKLOAD_INSPECTED));
+    json_decref(reply);
+    worker_free(agenda->inspector);
+    return true;
+}
+
 bool agenda_add(struct job *job, struct agenda *agenda, const char *what,
                 const struct device *device) {
     const struct workload *workload = workload_of(what, &job->error);
     json_t *options = json_object();
     json_object_update(options, job->request->options);
+    json_object_set(options, WORKLOAD_INSPECTED, agenda->inspected);
     field_set_text(options, "file", what);
     field_set_flag(options, "count", job->request->count);
     struct task *tasks = NULL;
@@ -79,13 +103,16 @@ bool agenda_add(struct job *job, struct agenda *agenda, const char *what,
     return ok;
 }
 
+static bool is_of_model(const json_t *run, const char *model, const char *platform) {
+    const json_t *device = json_object_get(run, "device");
+    return field_is(device, "model", model) && field_is(device, "platform", platform);
+}
+
 static bool same_tuning(const json_t *a, const json_t *b) {
+    const json_t *device = json_object_get(b, "device");
     return json_equal(json_object_get(a, "problem"), json_object_get(b, "problem")) &&
            field_is(a, "source_hash", field_text(b, "source_hash")) &&
-           field_is(json_object_get(a, "device"), "platform",
-                    field_text(json_object_get(b, "device"), "platform")) &&
-           field_is(json_object_get(a, "device"), "model",
-                    field_text(json_object_get(b, "device"), "model"));
+           is_of_model(a, field_text(device, "model"), field_text(device, "platform"));
 }
 
 // The chosen device that a tuning can go on with: the same one, else one of its model.
@@ -96,7 +123,7 @@ static const struct device *device_for(struct job *job, const json_t *run) {
     size_t *chosen = listing_select(job, true, &count);
     for (size_t i = 0; i < count; i++) {
         const struct device *device = &job->listing.devices[chosen[i]];
-        if (field_is(was, "model", device->model) && field_is(was, "platform", device->platform) &&
+        if (is_of_model(run, device->model, device->platform) &&
             (!found || field_is(was, "id", device->id)))
             found = device;
     }
@@ -174,5 +201,6 @@ void agenda_release(struct agenda *agenda) {
         json_decref(agenda->items[i].earlier);
     }
     free(agenda->items);
+    json_decref(agenda->inspected);
     *agenda = (struct agenda){0};
 }

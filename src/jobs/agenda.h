@@ -12,10 +12,14 @@ struct item {
 struct agenda {
     struct item *items;
     size_t count;
+    struct worker *inspector;
+    json_t *inspected; // what the workload's `inspect` gave
 };
 
 // Checks WHAT and the workloads' options, which needs no device. Failures are the job's error.
 bool agenda_check(struct job *job, bool tuning);
+// Has a worker read the file that the options name, if any. True once that is over.
+bool agenda_inspect(struct job *job, struct agenda *agenda);
 bool agenda_make(struct job *job, struct agenda *agenda, bool tuning);
 void agenda_release(struct agenda *agenda);
 

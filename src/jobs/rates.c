@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 #include "base/stats.h"
-#include "model/params.h"
+
 
 #include <math.h>
 
@@ -55,14 +55,18 @@ static double cached_rate(const json_t *peaks, double bytes) {
     return rate;
 }
 
-static void add_ceiling(struct run *run, const struct cost *cost, const json_t *peaks) {
-    const char *arithmetic = field_text(run->problem, "precision");
-    if (text_equal(arithmetic, "fp16")) // whose sums are fp32
-        arithmetic = text_has_word("tensor hopper", field_text(run->params, PARAMS_VARIANT))
-                         ? "tensor"
-                         : "fp32";
-    if (field_is(run->params, PARAMS_VARIANT, "tensor_fp64"))
-        arithmetic = "tensor_fp64";
+// Each row of a profile is bounded by its own operations and bytes. Its data may come from a cache
+// that the command before it filled.
+static void add_row_shares(const json_t *rows, const json_t *peaks, double gflops, double gbps) {
+    FOR_EACH_ITEM (row, rows) {
+        const double bytes = field_real(row, "bytes");
+        const double rate = fmax(gbps, cached_rate(peaks, bytes / field_real(row, "calls") / 3.9));
+        field_set_real(row, "ceiling_share",
+                       fmax(field_real(row, "flops") / gflops, bytes / rate) * 1e-6 / field_real(row, "total_ms"));
+    }
+}
+
+static void add_ceiling(struct run *run, const struct cost *cost, const char *arithmetic, const json_t *peaks) {
     // The sets are a factor of 4 apart, so the one just below the data bounds what a cache can give
     // it.
     const double memory = figure_of(peaks, cost->bandwidth, "best_gbps"),
@@ -87,6 +91,8 @@ static void add_ceiling(struct run *run, const struct cost *cost, const json_t *
     field_set_real(ceiling, "gflops", gflops);
     field_set_real(ceiling, "gbps", gbps);
     json_object_set_new(run->more, "ceiling", ceiling);
+    add_row_shares(json_object_get(run->more, "kernels"), peaks, gflops, memory);
+    add_row_shares(json_object_get(run->more, "layers"), peaks, gflops, memory);
 }
 
 void rates_add(struct job *job, struct run *run, const struct task *task) {
@@ -116,6 +122,6 @@ void rates_add(struct job *job, struct run *run, const struct task *task) {
     if (!cost.bandwidth)
         return;
     json_t *peaks = rates_peaks(job, job->store, &run->device);
-    add_ceiling(run, &cost, peaks);
+    add_ceiling(run, &cost, task_arithmetic(task, run->params), peaks);
     json_decref(peaks);
 }

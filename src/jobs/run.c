@@ -37,7 +37,7 @@ static void plan(struct job *job, struct runner *runner) {
     if (job->request->replay)
         runner->tuning = tuning_start_replay(job);
     else if (job->request->count)
-        tuning_count(job);
+        tuning_count(job, &runner->agenda);
     else if (agenda_make(job, &runner->agenda, only_tunes(job)))
         job_try_store(job, !job->request->no_store);
     runner->stage = runner->tuning ? STAGE_TUNE : STAGE_NEXT;
@@ -116,7 +116,8 @@ static bool step(struct job *job) {
         return true;
     switch (runner->stage) {
     case STAGE_PLAN:
-        plan(job, runner);
+        if (agenda_inspect(job, &runner->agenda) && !job->error.kind)
+            plan(job, runner);
         break;
     case STAGE_NEXT:
         if (runner->at >= runner->agenda.count) {

@@ -1,13 +1,14 @@
 // Setting a tuning up from the request, its problem and any earlier runs, and ending it.
 #include "base/clock.h"
 #include "base/mem.h"
+#include "base/parallel.h"
 #include "jobs/choice.h"
 #include "jobs/rates.h"
 #include "jobs/tuning_state.h"
 #include "model/params.h"
 
 #include <math.h>
-#include <sched.h>
+
 
 enum { USUAL_BUDGET_S = 30, USUAL_REPLAY_TRIALS = 100, USUAL_LANES = 16 };
 
@@ -99,23 +100,20 @@ static void set_size(json_t *object, const struct space *space) {
     field_set_flag(object, "exact", space->size_is_exact);
 }
 
-void tuning_count(struct job *job) {
+void tuning_count(struct job *job, struct agenda *agenda) {
     static const struct device NO_DEVICE = {0};
-    struct agenda agenda = {0};
     struct space space = {0};
     struct point point;
     if (tuning_needs_device(job))
-        agenda_make(job, &agenda, true);
+        agenda_make(job, agenda, true);
     else
-        agenda_add(job, &agenda, job_argument(job, 0), &NO_DEVICE);
-    if (agenda.count &&
-        task_space(&agenda.items[0].task, agenda.items[0].device, SPACE_TO_SEARCH, NULL, &space,
-                   &point, &job->error) &&
+        agenda_add(job, agenda, job_argument(job, 0), &NO_DEVICE);
+    if (agenda->count && task_space(&agenda->items[0].task, agenda->items[0].device, SPACE_TO_SEARCH, NULL, &space, &point, &job->error) &&
         space_count(&space, &job->error))
         set_size(job->result, &space);
     json_object_del(job->result, "runs");
     space_release(&space);
-    agenda_release(&agenda);
+    agenda_release(agenda);
 }
 
 static struct tuning *create(struct job *job, const struct item *item) {
@@ -156,9 +154,7 @@ static bool start_search(struct tuning *tuning, struct error *err) {
 static size_t lanes_for(const struct tuning *tuning) {
     if (tuning->job->request->jobs)
         return tuning->job->request->jobs;
-    cpu_set_t cores;
-    double lanes =
-        sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), USUAL_LANES) : 1;
+    double lanes = (double)MIN(parallel_cores(), USUAL_LANES);
     // Each lane holds the inputs, a kernel's own buffers, and a compiler.
     const struct device *device = tuning->item->device;
     const double footprint =

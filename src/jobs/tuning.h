@@ -7,7 +7,7 @@ struct tuning;
 
 bool tuning_check(struct job *job); // the request's search options; a failure is the job's error
 bool tuning_needs_device(const struct job *job);
-void tuning_count(struct job *job); // for --count
+void tuning_count(struct job *job, struct agenda *agenda); // for --count
 
 // NULL, with the job's error set, on bad input.
 struct tuning *tuning_start(struct job *job, const struct item *item);

@@ -36,6 +36,10 @@ struct bench {
     const char *verified; // "reference", unless the workload says otherwise
     struct held_buffer *buffers;
     size_t buffer_count;
+    // For `check`: the pass that it follows, whether that had PLAN_WITNESS, and whether it is a
+    // trial's, after which the finals check again.
+    struct plan *plan;
+    bool witnessed, screening;
     uint64_t known_good;      // the hash of outputs that passed on the exact data in hand, or 0
     void *state;              // the workload's own
     struct text options, log; // of the latest builds
@@ -56,7 +60,7 @@ struct kernel_ops {
     void (*fill)(struct bench *bench); // writes inputs of the kind bench->data, and their reference
     void (*plan)(struct bench *bench, const json_t *params, struct plan *plan);
     void (*check)(struct bench *bench, struct verdict *verdict); // a failure is ERROR_WRONG
-    void (*report)(struct bench *bench, json_t *reply);          // optional; after the last check
+    void (*report)(struct bench *bench, json_t *reply);          // optional; after the last check, right or wrong
     void (*close)(struct bench *bench);                          // optional
 };
 

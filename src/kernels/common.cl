@@ -90,3 +90,6 @@ typedef real16 __attribute__((aligned(REAL_BYTES))) loose16;
 #else
 #define FETCH_SOON(p) prefetch((global const uchar *)(p), 1)
 #endif
+
+// It lets a NaN through, where fmax would hide it.
+#define RELU(x) ((x) < 0 ? 0 : (x))

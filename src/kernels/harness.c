@@ -79,6 +79,7 @@ struct bench *harness_bench(struct harness *harness, const json_t *request, stru
         return NULL;
     if (harness->bench && harness->bench_key == key_of(request)) {
         harness->bench->err = err;
+        harness->bench->screening = false;
         return harness->bench;
     }
     harness_announce(harness, ACTIVITY_PREPARE);
@@ -125,13 +126,15 @@ struct buffer *bench_buffer(struct bench *bench, const char *name, uint64_t byte
 
 struct program *bench_program(struct bench *bench, const char *const *sources, json_t *defines) {
     struct text source = {0}, options = {0};
-    text_add(&source, CL_COMMON);
+    text_addf(&source, "%s%s", CL_COMMON, CL_NVIDIA);
     for (; *sources; sources++)
         text_add(&source, *sources);
     text_addf(&options, "-DPRECISION_%s -DNVIDIA=%zu", bench->precision->name,
               (size_t)bench->device->nvidia_arch);
     json_object_del(defines, PARAMS_VARIANT);
     params_add_defines(&options, defines);
+    if (field_flag(defines, "RELAXED"))
+        text_add(&options, " -cl-fast-relaxed-math");
     if (field_size(defines, "REGISTERS"))
         text_addf(&options, " -cl-nv-maxrregcount=%zu", (size_t)field_size(defines, "REGISTERS"));
     if (!strstr(text_get(&bench->options), options.data))
@@ -206,6 +209,8 @@ struct timing bench_checked_pass(struct bench *bench, struct plan *plan, unsigne
             buffer_poison(bench->buffers[i].buffer, err);
     for (size_t i = 0; i < plan->scratch_count; i++)
         buffer_poison(plan->scratch[i], err);
+    bench->plan = plan;
+    bench->witnessed = flags & PLAN_WITNESS;
     const struct timing timing = bench_pass(bench, plan, flags | PLAN_WHOLE);
     if (err->kind)
         return timing;

@@ -104,7 +104,7 @@ static void first_pass(struct bench *bench, const json_t *params, enum data_kind
     bench_plan(bench, params, plan);
     const double planned = clock_now();
     struct verdict verdict;
-    const struct timing timing = bench_checked_pass(bench, plan, 0, ACTIVITY_RUN, &verdict);
+    const struct timing timing = bench_checked_pass(bench, plan, PLAN_WITNESS, ACTIVITY_RUN, &verdict);
     if (!json_object_get(reply, "build_ms"))
         field_set_real(reply, "build_ms", (planned - start) * 1e3 + fmax(timing.host_ms, 0));
     if (plan->group_limit)
@@ -143,7 +143,7 @@ static void add_round_trip(struct bench *bench, struct plan *plan, json_t *reply
     size_t count = 0;
     for (const double until = clock_now() + 0.3;
          count < COUNT_OF(ms) && (count < 3 || clock_now() < until);)
-        ms[count++] = bench_pass(bench, plan, PLAN_WHOLE).host_ms;
+        ms[count++] = bench_pass(bench, plan, PLAN_WHOLE | PLAN_HOST_CLOCK).host_ms;
     field_set_real(reply, "round_trip_ms", stats_median(ms, count));
 }
 
@@ -164,8 +164,6 @@ static void time_and_profile(struct bench *bench, struct plan *plan, const struc
         field_set_real(reply, "flops", total_of(plan, true));
         field_set_real(reply, "bytes", total_of(plan, false));
         profile_add(plan, reply);
-        if (bench->ops->report)
-            bench->ops->report(bench, reply);
     } else {
         json_object_del(reply, "round_trip_ms");
     }
@@ -189,6 +187,8 @@ void measure_run(struct harness *harness, const json_t *request, json_t *reply, 
         }
         if (!err->kind)
             time_and_profile(bench, &plan, &effort, reply);
+        if (bench->ops->report && (!err->kind || err->kind == ERROR_WRONG))
+            bench->ops->report(bench, reply);
     }
     plan_release(&plan);
     harness_finish(harness, reply, err);
@@ -199,8 +199,10 @@ void measure_trial(struct harness *harness, const json_t *request, json_t *reply
     harness_check_clock(harness, err);
     struct bench *bench = harness_bench(harness, request, err);
     struct plan plan = {0};
-    if (bench)
+    if (bench) {
+        bench->screening = true;
         first_pass(bench, json_object_get(request, "params"), DATA_EXACT, &plan, reply);
+    }
     if (bench && !err->kind) {
         // One slow sample may be a cold device, so a second is taken unless that would be costly.
         const double best = field_real(request, "best_ms");

@@ -24,16 +24,19 @@ static void count_under(json_t *rows, const char *name, const struct command *co
 void profile_add(const struct plan *plan, json_t *reply) {
     json_t *kernels = json_array(), *layers = json_array(), *timeline = json_array();
     double gaps = 0, transfers = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        const struct command *command = &plan->commands[i];
-        gaps += i ? command->start_ms - command[-1].end_ms : 0;
+    const struct command *previous = NULL;
+    for (const struct command *command = plan->commands; command < plan->commands + plan->count; command++) {
+        if (command->transfer.witness_parts)
+            continue;
+        gaps += previous ? command->start_ms - previous->end_ms : 0;
+        previous = command;
         if (command->beside)
             transfers += command->end_ms - command->start_ms;
         else
             count_under(kernels, command->name, command);
         if (*command->layer)
             count_under(layers, command->layer, command);
-        if (i >= LONGEST_TIMELINE)
+        if (json_array_size(timeline) == LONGEST_TIMELINE)
             continue;
         json_t *entry = field_append_object(timeline);
         field_set_text(entry, "name", command->name);
@@ -46,7 +49,7 @@ void profile_add(const struct plan *plan, json_t *reply) {
         field_set_real(entry, "bytes", command->bytes);
     }
     field_set_real(reply, "profiled_ms",
-                   plan->commands[plan->count - 1].end_ms - plan->commands[0].start_ms);
+                   previous ? previous->end_ms - plan->commands[0].start_ms : 0);
     field_set_real(reply, "gaps_ms", gaps);
     field_set_real(reply, "transfers_ms", transfers);
     json_object_set_new(reply, "kernels", kernels);

@@ -18,7 +18,7 @@ const struct kernel_ops *kernels_find(const char *name) {
 
 struct label kernels_source_hash(const char *workload) {
     const struct kernel_ops *ops = kernels_find(workload);
-    uint64_t hash = hash_text(0, CL_COMMON);
+    uint64_t hash = hash_text(hash_text(0, CL_COMMON), CL_NVIDIA);
     for (const char *const *source = ops ? ops->sources : NULL; source && *source; source++)
         hash = hash_text(hash, *source);
     return label_of("%016" PRIx64, hash);

@@ -4,7 +4,7 @@
 // Newer names are only ever queried; every call is OpenCL 1.2.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include "model/device.h"
+#include "probe/context.h"
 
 #include <CL/cl.h>
 
@@ -20,6 +20,7 @@ struct context {
     cl_device_id id;
     cl_context handle;
     cl_command_queue queue;
+    cl_command_queue more_queues[CONTEXT_MOST_QUEUES]; // made when first used; [0] is unused
     bool has_events; // false where the driver refuses a profiling queue
     struct program programs[PROGRAM_CACHE_SIZE];
     uint64_t program_uses;
@@ -32,6 +33,7 @@ struct buffer {
     size_t bytes, guard;
 };
 
+cl_command_queue cl_queue(struct context *context, size_t index, struct error *err);
 const char *cl_code_name(cl_int code);
 // False, with the error set, unless `code` is CL_SUCCESS.
 bool cl_check(cl_int code, const char *call, const char *subject, struct error *err);

@@ -28,12 +28,25 @@ struct context *context_open(const struct device *device, struct error *err) {
     return NULL;
 }
 
+cl_command_queue cl_queue(struct context *context, size_t index, struct error *err) {
+    cl_command_queue *queue = index ? &context->more_queues[index] : &context->queue;
+    cl_int code = CL_SUCCESS;
+    if (!*queue && !err->kind)
+        *queue = clCreateCommandQueue(context->handle, context->id,
+                                      context->has_events ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    cl_check(code, "clCreateCommandQueue", context->device.name, err);
+    return *queue;
+}
+
 void context_close(struct context *context) {
     if (!context)
         return;
     for (size_t i = 0; i < PROGRAM_CACHE_SIZE; i++)
         if (context->programs[i].handle)
             clReleaseProgram(context->programs[i].handle);
+    for (size_t i = 0; i < CONTEXT_MOST_QUEUES; i++)
+        if (context->more_queues[i])
+            clReleaseCommandQueue(context->more_queues[i]);
     if (context->queue)
         clReleaseCommandQueue(context->queue);
     if (context->handle)

@@ -3,6 +3,8 @@
 
 #include "model/device.h"
 
+enum { CONTEXT_MOST_QUEUES = 16 };
+
 struct context;
 struct program;
 struct buffer;

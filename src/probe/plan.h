@@ -36,12 +36,15 @@ struct transfer {
     void *host;
     bool to_device;
     bool beside; // outside a sample: it runs only with PLAN_WHOLE
+    // If not 0, this reads one of so many equal parts of the buffer, and only with PLAN_WITNESS.
+    size_t witness_parts;
 };
 
 struct command {
     char name[64], layer[24];
     double flops, bytes;
     bool beside;
+    size_t queue;
     double queued_ms, submitted_ms, start_ms, end_ms; // from the latest profiled run
 
     void *kernel;
@@ -51,6 +54,8 @@ struct command {
 
 struct plan {
     struct context *context;
+    size_t queue;     // that gets the commands and scratch buffers which are added next
+    size_t witnessed; // the part that witnesses read
     struct command *commands;
     size_t count;
     struct buffer **scratch;
@@ -60,8 +65,9 @@ struct plan {
 
 enum plan_flags {
     PLAN_WHOLE = 1,      // with the transfers that stand beside a sample
-    PLAN_PROFILE = 2,    // keeps every command's times
-    PLAN_HOST_CLOCK = 4, // takes those from the host, by waiting for each command
+    PLAN_PROFILE = 2,    // keeps every command's times; all go through one queue, so that they add up
+    PLAN_HOST_CLOCK = 4, // no events; a profile then waits for each command
+    PLAN_WITNESS = 8,    // with the reads of intermediate results
 };
 
 struct timing {

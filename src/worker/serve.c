@@ -7,6 +7,7 @@
 #include "probe/probe.h"
 #include "worker/lock.h"
 #include "worker/wire.h"
+#include "workload/workload.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -118,6 +119,10 @@ static json_t *answer(struct server *server, const json_t *request) {
         list_platforms(request, reply, &err);
     } else if (field_is(request, "op", "properties")) {
         json_object_set_new(reply, "rows", probe_properties(&server->device, &err));
+    } else if (field_is(request, "op", "inspect")) {
+        announce(server, "prepare", -1);
+        json_object_set_new(reply, WORKLOAD_INSPECTED,
+                            workload_find(field_text(request, "workload"))->inspect(field_text(request, "path"), &err));
     } else if (field_is(request, "op", "release")) {
         on_activity(server, ACTIVITY_RELEASE, -1);
         harness_close(server->harness);

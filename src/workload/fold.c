@@ -197,8 +197,8 @@ static const struct parameter_spec REDUCE_CPU[] = {
 };
 
 static const struct variant_spec REDUCE_VARIANTS[] = {
-    {"cpu", NULL, "cpu", REDUCE_CPU, NULL, NULL},
-    {"gpu", NULL, "not cpu", REDUCE_GPU, REDUCE_GPU_RULES, REDUCE_GPU_HINTS},
+    {"cpu", NULL, "cpu", REDUCE_CPU, NULL, NULL, NULL},
+    {"gpu", NULL, "not cpu", REDUCE_GPU, REDUCE_GPU_RULES, REDUCE_GPU_HINTS, NULL},
     {0},
 };
 
@@ -223,9 +223,9 @@ static const struct parameter_spec SCAN_CPU[] = {
 };
 
 static const struct variant_spec SCAN_VARIANTS[] = {
-    {"cpu", NULL, "cpu", SCAN_CPU, NULL, NULL},
-    {"chained", NULL, "not cpu", SCAN_CHAINED, SCAN_RULES, SCAN_CHAINED_HINTS},
-    {"gpu", NULL, "not cpu", SCAN_GPU, SCAN_RULES, SCAN_HINTS},
+    {"cpu", NULL, "cpu", SCAN_CPU, NULL, NULL, NULL},
+    {"chained", NULL, "not cpu", SCAN_CHAINED, SCAN_RULES, SCAN_CHAINED_HINTS, NULL},
+    {"gpu", NULL, "not cpu", SCAN_GPU, SCAN_RULES, SCAN_HINTS, NULL},
     {0},
 };
 

@@ -50,16 +50,8 @@ static const struct parameter_spec GPU[] = {
     {0},
 };
 
-#define ITEMS "TILE_M // REG_M * (TILE_N // REG_N)"
-
-const char *const GEMM_GPU_RULES[] = {
-    (ITEMS " <= min(max_group, 512)"),
-    "TILE_N // REG_N % LANES_N == 0 and TILE_N >= REG_N",
-    "TILE_M // REG_M * LANES_N >= 32",
-    "(TILE_M + TILE_N + 32 // real_bytes) * TILE_K * max(STAGES, 2) * real_bytes <= local_bytes",
-    "REG_M * REG_N * real_bytes <= 512",
-    NULL,
-};
+#define ITEMS GEMM_GPU_ITEMS
+static const char *const GPU_RULES[] = {GEMM_GPU_RULES, NULL};
 
 static const char *const GPU_HINTS[] = {
     "TILE_M < 2 * max(m, 16) and TILE_N < 2 * max(n, 16)",
@@ -152,7 +144,7 @@ static const struct parameter_spec CPU[] = {
     {0},
 };
 
-const char *const GEMM_CPU_RULES[] = {"REG_M * VECTORS <= 28", NULL};
+static const char *const CPU_RULES[] = {GEMM_CPU_RULES, NULL};
 
 static const char *const CPU_HINTS[] = {
     "WIDTH == lanes",
@@ -162,12 +154,12 @@ static const char *const CPU_HINTS[] = {
 };
 
 static const struct variant_spec VARIANTS[] = {
-    {"cpu", NULL, "cpu", CPU, GEMM_CPU_RULES, CPU_HINTS},
+    {"cpu", NULL, "cpu", CPU, CPU_RULES, CPU_HINTS, NULL},
     {"hopper", HAS_HOPPER, HAS_HOPPER " and " MEDIUM " and min(m, n) >= 128", HOPPER, HOPPER_RULES,
-     SPLIT_HINTS},
-    {"tensor_fp64", HAS_DOUBLES, HAS_DOUBLES, DOUBLES, DOUBLES_RULES, SPLIT_HINTS},
-    {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS},
-    {"gpu", NULL, "not (cpu or " HAS_TENSOR " or " HAS_DOUBLES ")", GPU, GEMM_GPU_RULES, GPU_HINTS},
+     SPLIT_HINTS, "tensor"},
+    {"tensor_fp64", HAS_DOUBLES, HAS_DOUBLES, DOUBLES, DOUBLES_RULES, SPLIT_HINTS, "tensor_fp64"},
+    {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS, "tensor"},
+    {"gpu", NULL, "not (cpu or " HAS_TENSOR " or " HAS_DOUBLES ")", GPU, GPU_RULES, GPU_HINTS, NULL},
     {0},
 };
 

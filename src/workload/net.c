@@ -1,50 +1,84 @@
-// The forward pass of a Leela Zero residual network.
+// The forward pass of a Leela Zero residual network. The kernels' files say what each parameter means.
 #include "base/mem.h"
 #include "base/units.h"
+#include "model/precision.h"
 #include "workload/board.h"
 #include "workload/builtin.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+enum { MOST_THREADS = 16 };
+
 static const struct workload_option OPTIONS[] = {
     {"weights", "FILE", "a Leela Zero weights file, plain or gzip"},
     {"shape", "BLOCKSxFILTERS", "seeded random weights of this shape instead"},
     {"batch", "N", "positions evaluated at once"},
     {"moves", "MOVES", "the position, such as \"Q16 D4 pass\""},
+    {"threads", "N", "batches in flight, each on a queue of its own"},
     {0},
 };
 
-// WINOGRAD is the side of an output tile; the rest after CHANNELS are those of the GEMM.
-#define TILES "batch * ceil(side / 4) ** 2"
+#define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
+#define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
+#define LARGE "batch * ceil(side / 4) ** 2 >= 256"
+#define RELAXED {"RELAXED", "[0, 1]", "0"}
+// Halves keep too few bits of F(4x4)'s large cells for it to be their default.
+#define WINOGRAD {"WINOGRAD", "[2, 4]", "2 if precision == 'fp16' else 4"}
+#define GPU_TRANSFORMS \
+    WINOGRAD, {"SLAB", "[4, 8, 16, 32, 64]", "32 if " LARGE " else 8"}, \
+    {"CHANNELS", "[1, 2, 4]", "1"}, {"GROUP", "[32, 64, 128, 224, 256, 416, 800]", "416 if " LARGE " else 224"}
+#define TRANSFORM_RULE "GROUP <= max_group and CHANNELS <= SLAB"
+#define TRANSFORM_ITEMS "ceil(side / WINOGRAD) ** 2 * SLAB // CHANNELS"
+#define TRANSFORM_HINT \
+    "min(" TRANSFORM_ITEMS ", 4 * max_group) <= 4 * GROUP and GROUP < " TRANSFORM_ITEMS " + 64 and " \
+    "GROUP * CHANNELS <= 832 and (WINOGRAD == 2 or CHANNELS < 4)"
+#define TILE_HINT "TILE_N < 2 * max(filters, 16) and TILE_M < 2 * max(32, batch * ceil(side / WINOGRAD) ** 2)"
 
 static const struct parameter_spec GPU[] = {
-    {"WINOGRAD", "[2, 4]", "4"},
-    {"GROUP", "[16, 32, 64, 128, 256]", "64"},
-    {"CHANNELS", "[1, 2]", "1"},
-    {"TILE_M", "[16, 32, 64, 128]", "128 if " TILES " >= 512 else 32"},
+    GPU_TRANSFORMS,
+    {"TILE_M", "[16, 32, 64, 128]", "64 if " LARGE " else 32"},
     {"TILE_N", "[16, 32, 64, 128]", "min(filters, 64)"},
     {"TILE_K", "[8, 16, 32]", "16"},
-    {"REG_M", "[4, 8]", "8 if " TILES " >= 512 else 4"},
-    {"REG_N", "[4, 8]", "8 if " TILES " >= 512 else 4"},
+    {"REG_M", "[4, 8]", "8 if " LARGE " else 4"},
+    {"REG_N", "[4, 8]", "8 if " LARGE " else 4"},
     {"LANES_N", "[4, 8]", "8"},
-    {"STAGES", "[0, 3, 4] if nvidia >= 80 else [0]", "0"},
+    {"STAGES", "[0, 3, 4] if nvidia >= 80 and precision != 'fp16' else [0]", "0"},
+    RELAXED,
     {0},
 };
+static const char *const GPU_RULES[] = {TRANSFORM_RULE, GEMM_GPU_RULES, NULL};
+static const char *const GPU_HINTS[] = {TRANSFORM_HINT, TILE_HINT, "REG_M * REG_N >= 32 or not " LARGE, NULL};
 
-static const char *const GPU_HINTS[] = {
-    "min(32, max_group) <= GROUP <= max_group",
-    "TILE_N < 2 * max(filters, 16) and TILE_M < 2 * max(16, batch * ceil(side / WINOGRAD) ** 2)",
-    NULL,
+static const struct parameter_spec DIRECT[] = {
+    {"WARPS", "[2, 4, 8, 12, 16]", "12 if batch * side * side >= 128 * units else 8 if batch * side * side >= 24 * units else 4"},
+    {"WARP_M", "[16, 32]", "16"},
+    {"TILE_N", "[64, 128, 192, 256]", "(128 if filters % 192 else 192) if batch * side * side >= 80 * units and filters > 64 else 64"},
+    {"TAPS", "[3, 9]", "9"},
+    {"STAGES", "[2, 3, 4, 6]", "3"},
+    RELAXED,
+    {0},
 };
+#define DIRECT_BYTES "STAGES * 32 * (TAPS * TILE_N + WARPS * WARP_M + 12 + 2 * (side + 1 if TAPS == 9 else 1))"
+#define DIRECT_RULE \
+    "32 * WARPS <= max_group and WARP_M * (TILE_N + 8 * TAPS) // 32 + 32 <= min(255, 2048 // WARPS)"
+static const char *const DIRECT_RULES[] = {DIRECT_RULE, DIRECT_BYTES " <= local_bytes", NULL};
+static const char *const HOPPER_RULES[] = {DIRECT_RULE, "WARPS % 4 == 0", DIRECT_BYTES " <= 226 * 1024", NULL};
+static const char *const DIRECT_HINTS[] = {"TILE_N < filters + 64", NULL};
 
 static const struct parameter_spec CPU[] = {
-    {"WINOGRAD", "[2, 4]", "4"},           {"CHANNELS", "[4, 8, 16]", "lanes"},
-    {"REG_M", "[3, 4, 5, 6, 8, 10]", "5"}, {"VECTORS", "[1, 2, 4]", "2"},
-    {"WIDTH", "[4, 8, 16]", "lanes"},      {"PANELS_M", "[5, 10, 20, 40]", "20"},
-    {"UNROLL", "[1, 2, 4]", "4"},          {0},
+    WINOGRAD,
+    {"SLAB", "[16, 32, 64]", "32"},
+    {"CHANNELS", "[4, 8, 16]", "lanes"},
+    {"REG_M", "[3, 4, 5, 6, 8, 10]", "5"},
+    {"VECTORS", "[1, 2, 4]", "2"},
+    {"WIDTH", "[4, 8, 16]", "lanes"},
+    {"PANELS_M", "[5, 10, 20, 40]", "20"},
+    {"UNROLL", "[1, 2, 4]", "4"},
+    RELAXED,
+    {0},
 };
-
+static const char *const CPU_RULES[] = {GEMM_CPU_RULES, NULL};
 static const char *const CPU_HINTS[] = {
     "WIDTH == lanes and CHANNELS >= lanes",
     "8 <= REG_M * VECTORS < (32 if lanes == 16 else 16) - VECTORS",
@@ -52,41 +86,34 @@ static const char *const CPU_HINTS[] = {
 };
 
 static const struct variant_spec VARIANTS[] = {
-    {"cpu", NULL, "cpu", CPU, GEMM_CPU_RULES, CPU_HINTS},
-    {"gpu", NULL, "not cpu", GPU, GEMM_GPU_RULES, GPU_HINTS},
+    {"cpu", NULL, "cpu", CPU, CPU_RULES, CPU_HINTS, NULL},
+    {"direct_hopper", HAS_HOPPER, HAS_HOPPER, DIRECT, HOPPER_RULES, DIRECT_HINTS, "tensor"},
+    {"direct", HAS_TENSOR, HAS_TENSOR, DIRECT, DIRECT_RULES, DIRECT_HINTS, "tensor"},
+    {"gpu", NULL, "not (cpu or " HAS_TENSOR ")", GPU, GPU_RULES, GPU_HINTS, NULL},
     {0},
 };
 
-static bool find_shape(struct task *task, const json_t *options, struct weights *shape,
-                       struct error *err) {
-    const char *path = field_text_or(options, "weights", NULL);
+static bool find_shape(struct task *task, const json_t *options, struct weights *shape, struct error *err) {
+    const json_t *file = json_object_get(options, WORKLOAD_INSPECTED);
     const char *given = field_text_or(options, "shape", NULL);
-    if (path && given)
+    if (file && given)
         return FAIL(err, ERROR_USAGE, "give either --weights or --shape");
-    if (path) {
-        char *whole = realpath(path, NULL);
-        field_set_text(task->input, "weights", whole);
-        free(whole);
-        return weights_read(path, true, shape, err);
+    if (file) {
+        field_set_text(task->input, "weights", field_text(file, "path"));
+        *shape = (struct weights){.blocks = field_size(file, "blocks"), .filters = field_size(file, "filters"), .side = field_size(file, "side")};
     }
     uint64_t sides[2] = {shape->blocks, shape->filters};
-    if (given && (units_parse_sides(given, sides, 2, err) != 2 || sides[0] > NET_MAX_BLOCKS ||
-                  sides[1] < 1 || sides[1] > NET_MAX_FILTERS))
-        return FAIL(err, ERROR_USAGE,
-                    "--shape '%s' is not BLOCKSxFILTERS, such as 6x64, up to %dx%d", given,
-                    NET_MAX_BLOCKS, NET_MAX_FILTERS);
+    if (given && (units_parse_sides(given, sides, 2, err) != 2 || sides[0] > NET_MAX_BLOCKS || sides[1] < 1 || sides[1] > NET_MAX_FILTERS))
+        return FAIL(err, ERROR_USAGE, "--shape '%s' is not BLOCKSxFILTERS, such as 6x64, up to %dx%d", given, NET_MAX_BLOCKS, NET_MAX_FILTERS);
     shape->blocks = sides[0];
     shape->filters = sides[1];
     return true;
 }
 
-static bool define(struct task *task, const json_t *options, const struct device *device,
-                   size_t rung, struct error *err) {
+static bool define(struct task *task, const json_t *options, const struct device *device, size_t rung, struct error *err) {
     static const struct ladder BLOCKS = {{15, 6, 6, 6}, {6, 6, 6, 6}, 1};
     static const struct ladder FILTERS = {{192, 128, 64, 32}, {64, 64, 32, 32}, 8};
-    struct weights shape = {.blocks = ladder_size(&BLOCKS, device, rung),
-                            .filters = ladder_size(&FILTERS, device, rung),
-                            .side = 19};
+    struct weights shape = {.blocks = ladder_size(&BLOCKS, device, rung), .filters = ladder_size(&FILTERS, device, rung), .side = 19};
     if (!find_shape(task, options, &shape, err))
         return false;
     field_set_size(task->problem, "blocks", shape.blocks);
@@ -94,40 +121,53 @@ static bool define(struct task *task, const json_t *options, const struct device
     field_set_size(task->problem, "side", shape.side);
     field_set_text(task->input, "moves", field_text(options, "moves"));
     struct board board = {.side = shape.side};
-    weights_release(&shape);
     if (board_play(&board, field_text(options, "moves"), err))
-        return option_count(options, "batch", 1, 4096, task->problem, err);
+        return option_count(options, "batch", 1, 1 << 16, task->problem, err) &&
+               option_count(options, "threads", 1, MOST_THREADS, task->problem, err);
     error_prefix(err, "--moves");
     return false;
+}
+
+static json_t *inspect(const char *path, struct error *err) {
+    struct weights shape;
+    if (!weights_read(path, true, &shape, err))
+        return NULL;
+    json_t *found = json_pack("{sisisi}", "blocks", (int)shape.blocks, "filters", (int)shape.filters, "side", (int)shape.side);
+    char *whole = realpath(path, NULL);
+    field_set_text(found, "path", whole);
+    if (!whole)
+        error_set(err, ERROR_USAGE, "%s is not a plain file; each worker must be able to read it", path);
+    free(whole);
+    weights_release(&shape);
+    return found;
 }
 
 // Operations are those of the products in the F(4x4,3x3) form, which are fewer than any kernel here
 // does, so that the rate never passes the hardware's and two forms of one network compare by it.
 static struct cost cost(const json_t *problem) {
     const double filters = field_real(problem, "filters"), side = field_real(problem, "side");
+    const double threads = field_real(problem, "threads"), bytes = (double)precision_of(problem)->bytes;
     const double cells = 36 * pow(ceil(side / 4), 2) * field_real(problem, "batch");
     const double pairs = filters * (NET_PLANES + 2 * field_real(problem, "blocks") * filters);
-    const double work = 4 * 1.8 * cells * fmax(filters + 15, 32); // F(2x2,3x3) has the most cells
-    return (struct cost){.flops = 2 * cells * pairs,
-                         .bytes = 4 * 16 * pairs,
-                         .footprint = 4 * (36 + 16) * pairs + 3 * work,
-                         .largest = fmax(work, 4 * 36 * filters * filters),
+    const double work = bytes * 1.8 * cells * fmax(filters + 15, 32); // F(2x2,3x3) has the most cells
+    return (struct cost){.flops = 2 * cells * pairs * threads,
+                         .bytes = bytes * 9 * pairs,
+                         .footprint = bytes * (36 + 16) * pairs + 3 * work * threads,
+                         .largest = fmax(work, bytes * 36 * filters * filters),
                          .rate_unit = "FLOP/s",
                          .bandwidth = "read"};
 }
 
 static struct label describe(const json_t *problem) {
-    const uint64_t side = field_size(problem, "side");
-    return label_of("%" PRIu64 "x%" PRIu64 "%s b%" PRIu64 " %s", field_size(problem, "blocks"),
-                    field_size(problem, "filters"),
-                    side == 19 ? "" : label_of(" on %" PRIu64, side).text,
-                    field_size(problem, "batch"), field_text(problem, "precision"));
+    const uint64_t side = field_size(problem, "side"), threads = field_size(problem, "threads");
+    return label_of("%" PRIu64 "x%" PRIu64 "%s b%" PRIu64 "%s %s", field_size(problem, "blocks"), field_size(problem, "filters"),
+                    side == 19 ? "" : label_of(" on %" PRIu64, side).text, field_size(problem, "batch"),
+                    threads > 1 ? label_of(" t%" PRIu64, threads).text : "", field_text(problem, "precision"));
 }
 
 static bool make_odd(struct task *task, size_t index) {
     json_object_clear(task->input);
-    json_object_update_new(
-        task->problem, json_pack("{sisisisi}", "blocks", 1, "filters", 37, "side", 7, "batch", 3));
+    json_object_update_new(task->problem, json_pack("{sisisisisi}", "blocks", 1, "filters", 37, "side", 7, "batch", 3, "threads", 1));
     return index == 0;
 }
 
@@ -135,10 +175,11 @@ const struct workload WORKLOAD_NET = {
     .name = "net",
     .summary = "forward pass of a Leela Zero network",
     .options = OPTIONS,
-    .precisions = "fp32",
+    .precisions = "fp32 fp16",
     .variants = VARIANTS,
     .tunable = true,
     .define = define,
+    .inspect = inspect,
     .cost = cost,
     .describe = describe,
     .make_odd = make_odd,

@@ -35,13 +35,13 @@ static const struct parameter_spec LOCAL[] = {
     GROUP, {"WIDTH", "[lanes] if cpu else [4]", "0"}, {0}};
 
 static const struct variant_spec VARIANTS[] = {
-    {"arithmetic", NULL, "figure in ['fp32', 'fp64', 'fp16', 'i32']", ARITHMETIC, NULL, NULL},
-    {"tensor", NULL, "figure in ['tensor', 'tensor_fp64']", TENSOR, NULL, NULL},
-    {"stream", NULL, "figure in ['read', 'write', 'copy', 'working_set']", STREAM, NULL, NULL},
-    {"local", NULL, "figure == 'local'", LOCAL, NULL, NULL},
+    {"arithmetic", NULL, "figure in ['fp32', 'fp64', 'fp16', 'i32']", ARITHMETIC, NULL, NULL, NULL},
+    {"tensor", NULL, "figure in ['tensor', 'tensor_fp64']", TENSOR, NULL, NULL, NULL},
+    {"stream", NULL, "figure in ['read', 'write', 'copy', 'working_set']", STREAM, NULL, NULL, NULL},
+    {"local", NULL, "figure == 'local'", LOCAL, NULL, NULL, NULL},
     {"host", NULL,
      "figure in ['upload', 'download', 'upload_pinned', 'download_pinned', 'latency']", NULL, NULL,
-     NULL},
+     NULL, NULL},
     {0},
 };
 

@@ -21,10 +21,10 @@ static const struct parameter_spec CPU[] = {
     {"GROUPS_PER_UNIT", "[1, 4, 16, 64]", "16"}, {"AHEAD", "[0, 4, 8, 16]", "8"}, {0}};
 
 static const struct variant_spec VARIANTS[] = {
-    {"cpu", NULL, "cpu", CPU, NULL, NULL},
-    {"staged", NULL, "not cpu", ROW, STAGED_RULES, NULL},
-    {"row", NULL, "not cpu", ROW, ROW_RULES, NULL},
-    {"element", NULL, "not cpu", ELEMENT, ELEMENT_RULES, NULL},
+    {"cpu", NULL, "cpu", CPU, NULL, NULL, NULL},
+    {"staged", NULL, "not cpu", ROW, STAGED_RULES, NULL, NULL},
+    {"row", NULL, "not cpu", ROW, ROW_RULES, NULL, NULL},
+    {"element", NULL, "not cpu", ELEMENT, ELEMENT_RULES, NULL, NULL},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "base/mem.h"
 #include "base/units.h"
+#include "model/params.h"
 #include "model/precision.h"
 #include "workload/builtin.h"
 
@@ -28,6 +29,20 @@ bool workload_has_option(const struct workload *workload, const char *name) {
         if (text_equal(option->name, name))
             return true;
     return false;
+}
+
+const char *workload_file(const struct workload *workload, const json_t *options) {
+    for (const struct workload_option *option = workload->options; workload->inspect && option->name; option++)
+        if (option->argument && text_equal(option->argument, "FILE"))
+            return field_text_or(options, option->name, NULL);
+    return NULL;
+}
+
+const char *task_arithmetic(const struct task *task, const json_t *params) {
+    for (const struct variant_spec *spec = task->workload->variants; spec && spec->name; spec++)
+        if (spec->ceiling && field_is(params, PARAMS_VARIANT, spec->name))
+            return spec->ceiling;
+    return field_is(task->problem, "precision", "fp16") ? "fp32" : field_text(task->problem, "precision");
 }
 
 uint64_t ladder_size(const struct ladder *ladder, const struct device *device, size_t rung) {

@@ -25,6 +25,7 @@ struct variant_spec {
     const struct parameter_spec *parameters;
     const char *const *rules; // what the kernel needs; these hold for any size of problem
     const char *const *hints; // what is worth trying; only searches obey them
+    const char *ceiling; // the figure of `peak` that bounds it, if not that of its sums' precision
 };
 
 struct cost {
@@ -41,6 +42,8 @@ struct task {
     json_t *input;   // the rest that a worker needs, such as paths
 };
 
+#define WORKLOAD_INSPECTED "inspected"
+
 enum space_use { SPACE_TO_RUN, SPACE_TO_SEARCH };
 
 struct workload {
@@ -54,6 +57,9 @@ struct workload {
     // `rung` is the step of the size ladder, from 0, for where no size is given.
     bool (*define)(struct task *task, const json_t *options, const struct device *device,
                    size_t rung, struct error *err);
+    // Optional. Reads the file of the option whose argument is FILE. That can take long, so a worker
+    // does it, and `define` finds what it gave among the options, as WORKLOAD_INSPECTED.
+    json_t *(*inspect)(const char *path, struct error *err);
     struct cost (*cost)(const json_t *problem);
     struct label (*describe)(const json_t *problem);
     // Changes a copy of the task into awkward small shape `index`; false when there are no more.
@@ -69,6 +75,10 @@ extern const struct workload WORKLOAD_CUSTOM;    // a problem file, named by the
 const struct workload *workload_find(const char *name); // NULL if unknown
 bool workload_has_option(const struct workload *workload, const char *name);
 
+// The path that the options give for `inspect`, or NULL.
+const char *workload_file(const struct workload *workload, const json_t *options);
+// The figure of `peak` that bounds the task's arithmetic with these parameters.
+const char *task_arithmetic(const struct task *task, const json_t *params);
 // Appends what `options` ask of the workload on this device.
 bool workload_add_tasks(const struct workload *workload, const json_t *options,
                         const struct device *device, struct task **tasks, size_t *count,

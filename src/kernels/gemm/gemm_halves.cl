@@ -21,8 +21,7 @@ INLINE void copy_part(struct operand op, global const half *from, uint lines_lef
         const uint2 place = place_of(op, item, i);
         const bool inside = (!op.edge || place.x < lines_left) && (K_EDGE ? (int)place.y : 0) < k_left;
         if (takes_part(op, item))
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to + chunk_at(op, place)),
-                         "l"(from + offset_of(op, place_of(op, 0, i))), "r"(inside ? 16 : 0));
+            copy_16(to + chunk_at(op, place), from + offset_of(op, place_of(op, 0, i)), inside);
     }
 }
 

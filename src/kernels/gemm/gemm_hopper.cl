@@ -14,10 +14,6 @@ INLINE ulong descriptor_of(struct operand op, uint tile, uint line, uint step) {
     return address / 16 | panels_apart / 16 << 16 | eight_rows / 16 << 32 | (eight_rows == 512 ? 2UL : 1UL) << 62;
 }
 
-#define FOUR(s, i) "+f"(s[i]), "+f"(s[i + 1]), "+f"(s[i + 2]), "+f"(s[i + 3])
-#define SIXTEEN(s, i) FOUR(s, i), FOUR(s, i + 4), FOUR(s, i + 8), FOUR(s, i + 12)
-#define ALL_OF(s) SIXTEEN(s, 0), SIXTEEN(s, 16), SIXTEEN(s, 32), SIXTEEN(s, 48)
-
 INLINE void multiply(float *sums, ulong a, ulong b) {
     asm volatile("//sm_90a wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
                  "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
@@ -25,7 +21,7 @@ INLINE void multiply(float *sums, ulong a, ulong b) {
                  "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"
                  "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
                  "%64, %65, 1, 1, 1, %66, %67;\n"
-                 : ALL_OF(sums)
+                 : SUMS_64(sums)
                  : "l"(a), "l"(b), "n"(!A_K_FAST), "n"(!B_K_FAST));
 }
 
@@ -56,7 +52,7 @@ kernel GROUP_OF(ITEMS) void gemm(GEMM_ARGUMENTS(half, half, RESULT)) {
         END_TILE();
         asm volatile("//sm_90a wgmma.wait_group.sync.aligned 0;\n" ::: "memory");
         UNROLLED for (uint i = 0; i < BLOCKS_M * BLOCKS_N; i++)
-            asm volatile("" : ALL_OF(sums[i])); // nothing may read the sums before here
+            asm volatile("" : SUMS_64(sums[i])); // nothing may read the sums before here
     }
 
     c += (ulong)part * M * N;

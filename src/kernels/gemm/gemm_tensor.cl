@@ -6,18 +6,12 @@ INLINE uint4 read_fragment(struct operand op, uint tile, uint line, uint step) {
     const uint lane = get_local_id(0) % 32;
     const uint2 block = (uint2)(line + lane / 8 % 2 * 8, step + lane / 16 * 8);
     const uint from = tile + chunk_at(op, block + (op.k_fast ? (uint2)(lane % 8, 0) : (uint2)(0, lane % 8)));
-    uint x, y, z, w;
     if (op.k_fast)
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(from));
-    else
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(from));
+        return read_matrices(from);
+    uint x, y, z, w;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(from));
     return (uint4)(x, y, z, w);
-}
-
-INLINE void multiply(float *sums, uint4 a, uint b0, uint b1) {
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 }
 
 #define READ_TURN(slot, turn) \
@@ -59,7 +53,7 @@ kernel GROUP_OF(ITEMS) void gemm(GEMM_ARGUMENTS(half, half, RESULT)) {
                 UNROLLED for (uint n = 0; n < WARP_N / 8; n++) {
                     const uint j = i % 2 ? WARP_N / 8 - 1 - n : n; // keeps one operand between rows
                     const uint4 both = b_parts[turn % 2][j / 2];
-                    multiply(sums[i][j], a_parts[turn % 2][i], j % 2 ? both.y : both.x, j % 2 ? both.w : both.z);
+                    multiply_halves(sums[i][j], a_parts[turn % 2][i], j % 2 ? both.y : both.x, j % 2 ? both.w : both.z);
                 }
         }
     }

@@ -17,8 +17,8 @@
 #endif
 
 #if STAGES
-#define COMMIT() asm volatile("cp.async.commit_group;")
-#define AWAIT() asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory")
+#define COMMIT() COPY_COMMIT()
+#define AWAIT() COPY_AWAIT(STAGES - 2)
 #else
 #define COMMIT()
 #define AWAIT()

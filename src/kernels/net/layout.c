@@ -1,14 +1,39 @@
 #include "kernels/net/layout.h"
 
+#include "base/half.h"
 #include "base/mem.h"
 
-// Takes `values`.
-static struct buffer *upload(struct bench *bench, float *values, size_t count) {
+// Takes `values`, and stores each in `bytes`.
+static struct buffer *upload_as(struct bench *bench, float *values, size_t count, size_t bytes) {
     bench_announce(bench, ACTIVITY_PREPARE);
-    struct buffer *buffer = bench_buffer(bench, "weights", count * sizeof *values, BUFFER_INPUT);
-    buffer_write(buffer, 0, count * sizeof *values, values, bench->err);
+    uint16_t *halves = bytes == 2 ? mem_alloc(count, bytes) : NULL;
+    for (size_t i = 0; halves && i < count; i++)
+        halves[i] = half_from_float(values[i]);
+    struct buffer *buffer = bench_buffer(bench, "weights", count * bytes, BUFFER_INPUT);
+    buffer_write(buffer, 0, count * bytes, halves ? (void *)halves : values, bench->err);
+    free(halves);
     free(values);
     return buffer;
+}
+
+static struct buffer *upload(struct bench *bench, float *values, size_t count) {
+    return upload_as(bench, values, count, sizeof *values);
+}
+
+// In the order that net_direct.cl describes.
+struct buffer *layout_direct(struct bench *bench, const struct unit *unit) {
+    const size_t outputs = unit->bias.count, inputs = unit->weights.count / (9 * outputs);
+    const size_t width = round_up(outputs, 64), count = 9 * round_up(inputs, NET_PAD) * width;
+    float *values = mem_alloc(count, sizeof *values);
+    for (size_t f = 0; f < outputs; f++) {
+        const double scale = unit_scale(unit, f);
+        const size_t column = f / 32 * 32 + f % 8 / 2 * 8 + f % 32 / 8 * 2 + f % 2;
+        for (size_t i = 0; i < 9 * inputs; i++) {
+            const size_t c = i / 9, eight = ((c / 16 * 9 + i % 9) * (width / 8) + column / 8) * 2 + c / 8 % 2;
+            values[eight * 64 + column % 8 * 8 + c % 8] = (float)(scale * unit->weights.values[f * inputs * 9 + i]);
+        }
+    }
+    return upload_as(bench, values, count, 2);
 }
 
 // G g G^T for each pair of channels, as [cell][input][output].
@@ -38,7 +63,7 @@ struct buffer *layout_winograd(struct bench *bench, const struct unit *unit, siz
                     (float)(line[0] * g[j][0] + line[1] * g[j][1] + line[2] * g[j][2]);
         }
     }
-    return upload(bench, values, cells * cells * plane);
+    return upload_as(bench, values, cells * cells * plane, bench->precision->bytes);
 }
 
 struct buffer *layout_shifts(struct bench *bench, const struct unit *unit) {

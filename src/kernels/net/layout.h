@@ -1,12 +1,11 @@
-// The weights in the forms that net.cl reads, with each batch norm's scale folded in.
+// The weights in the forms that the kernels read, with each batch norm's scale folded in.
 #pragma once
 
-#include "formats/weights.h"
-#include "kernels/bench.h"
+#include "kernels/net/net.h"
 
-enum { NET_PAD = 16 }; // channels and dense outputs are padded with zeros to a multiple of this
-
+// These two are in the problem's precision; the others are always floats.
 struct buffer *layout_winograd(struct bench *bench, const struct unit *unit, size_t winograd);
+struct buffer *layout_direct(struct bench *bench, const struct unit *unit);
 struct buffer *layout_shifts(struct bench *bench, const struct unit *unit);
 struct buffer *layout_heads(struct bench *bench, const struct weights *weights);
 struct buffer *layout_dense(struct bench *bench, struct dense dense);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "formats/weights.h"
-#include "kernels/bench.h"
 
-// `tower` gets the last activations as [point][filter]; `logits` gets the policy before its
-// softmax, with pass last, and then the value before its tanh.
-void net_reference(struct bench *bench, const struct weights *weights, const uint32_t *planes,
-                   double *tower, double *logits);
+// One position's results, one after another; the caller frees them:
+//   the activations of every convolution, or of the last only, as [point][filter]
+//   the planes of the heads, as [policy 0, policy 1, value][point]
+//   the policy before its softmax, with pass last, and the value before its tanh
+float *reference_run(const struct weights *weights, const uint32_t *planes, bool every_layer);

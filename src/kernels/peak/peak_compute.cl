@@ -73,9 +73,6 @@ kernel GROUP_OF(GROUP) void arithmetic(COMPUTE_ARGUMENTS) {
 // Every element of A and B is 1, so each step adds 16 to each of a work-item's sums in a chain.
 #if WIDTH == 64
 // Hopper's wgmma, uncovered as gemm_hopper.cl explains. The 4 KiB of ones serve as A and as B.
-#define FOUR(s, i) "+f"(s[i]), "+f"(s[i + 1]), "+f"(s[i + 2]), "+f"(s[i + 3])
-#define SIXTEEN(s, i) FOUR(s, i), FOUR(s, i + 4), FOUR(s, i + 8), FOUR(s, i + 12)
-#define ALL_OF(s) SIXTEEN(s, 0), SIXTEEN(s, 16), SIXTEEN(s, 32), SIXTEEN(s, 48)
 
 kernel GROUP_OF(GROUP) void tensor(COMPUTE_ARGUMENTS) {
     local uint ones[1024] __attribute__((aligned(1024)));
@@ -88,14 +85,14 @@ kernel GROUP_OF(GROUP) void tensor(COMPUTE_ARGUMENTS) {
     UNROLLED for (int i = 0; i < 64; i++)
         x[i] = seeds[get_global_id(0) % 256] + i;
     for (uint step = 0; step < steps; step += 16) {
-        asm volatile("//sm_90a wgmma.fence.sync.aligned;\n" : ALL_OF(x));
+        asm volatile("//sm_90a wgmma.fence.sync.aligned;\n" : SUMS_64(x));
         UNROLLED for (uint turn = 0; turn < 16; turn++)
             asm volatile("//sm_90a wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
                          "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,"
                          "%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,"
                          "%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
-                         "%64, %64, 1, 1, 1, 0, 0;\n" : ALL_OF(x) : "l"(place));
-        asm volatile("//sm_90a wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;\n" : ALL_OF(x));
+                         "%64, %64, 1, 1, 1, 0, 0;\n" : SUMS_64(x) : "l"(place));
+        asm volatile("//sm_90a wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;\n" : SUMS_64(x));
     }
     int sum = 0;
     UNROLLED for (uint i = 0; i < 64; i++)

@@ -1,0 +1,186 @@
+// Holds the network against the host. Every position's tower and outputs are checked. Each layer is
+// checked for the first position, and for one that turns out wrong, to name the layer at fault.
+#include "base/half.h"
+#include "base/mem.h"
+#include "base/parallel.h"
+#include "kernels/data.h"
+#include "kernels/net/net.h"
+#include "kernels/net/reference.h"
+#include "workload/board.h"
+
+#include <math.h>
+
+// Of a layer's largest value; docs/measuring.md has the errors that were measured.
+static const double FP32_TOLERANCE = 2e-4, FP16_TOLERANCE = 3e-2;
+
+// One layer's results for one position. The device pads each row to `pitch`.
+struct slice {
+    const void *got;
+    bool halves;
+    const float *want;
+    size_t rows, columns, pitch;
+    double scale;
+};
+
+struct fault {
+    double error, got, want;
+    size_t row, column;
+};
+
+static double largest_of(const float *values, size_t count) {
+    float largest = 1;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, fabsf(values[i]));
+    return largest;
+}
+
+// The element that is furthest off. A NaN is infinitely far.
+static struct fault worst_of(struct slice slice) {
+    struct fault worst = {0};
+    for (size_t row = 0; row < slice.rows; row++)
+        for (size_t column = 0; column < slice.columns; column++) {
+            const size_t at = row * slice.pitch + column;
+            const double got = slice.halves ? half_to_float(((const uint16_t *)slice.got)[at]) : ((const float *)slice.got)[at];
+            const double want = slice.want[row * slice.columns + column];
+            const double error = isnan(got - want) ? INFINITY : fabs(got - want);
+            if (error > worst.error)
+                worst = (struct fault){error, got, want, row, column};
+        }
+    worst.error /= slice.scale;
+    return worst;
+}
+
+static const float *outputs_of(const struct net *net, size_t position) {
+    return (const float *)net->flights[position / net->batch].out_host.data + position % net->batch * net->out_pitch;
+}
+
+static struct slice board_slice(const struct bench *bench, const void *got, const float *want) {
+    const struct net *net = bench->state;
+    const size_t filters = net->weights.filters;
+    return (struct slice){got, bench->precision->bytes == 2, want, net->points, filters, net->width,
+                          largest_of(want, net->points * filters)};
+}
+
+static struct slice logit_slice(const struct net *net, size_t position, const float *want, bool value) {
+    return (struct slice){.got = outputs_of(net, position) + (value ? net->value_at : 0),
+                          .want = want + (value ? net->points + 1 : 0),
+                          .rows = value ? 1 : net->points + 1,
+                          .columns = 1,
+                          .pitch = 1,
+                          .scale = largest_of(want, net->points + 2)};
+}
+
+// `layers` is as reference_run leaves it with every layer kept.
+static struct slice layer_slice(const struct bench *bench, size_t position, const float *layers, size_t layer) {
+    const struct net *net = bench->state;
+    const size_t board = MIN(layer, net->convolution_count), features = 3 * net->points;
+    const uint8_t *got = net->flights[position / net->batch].witnessed + board * net->board_bytes;
+    const float *want = layers + board * net->points * net->weights.filters;
+    if (layer < net->convolution_count)
+        return board_slice(bench, got, want);
+    if (layer - board == HEAD_PLANES)
+        return (struct slice){got, false, want, 3, net->points, net->points, largest_of(want, features)};
+    return logit_slice(net, position, want + features, layer - board == HEAD_VALUE);
+}
+
+static void report_fault(struct bench *bench, size_t position, size_t layer, struct fault fault, const char *lead) {
+    const struct net *net = bench->state;
+    const size_t side = net->weights.side, head = layer - net->convolution_count;
+    const struct label element =
+        layer < net->convolution_count ? label_of("channel %zu at %s", fault.column, board_point_name(side, fault.row).text)
+        : head == HEAD_PLANES ? label_of("plane %zu at %s", fault.row, board_point_name(side, fault.column).text)
+        : head == HEAD_POLICY ? label_of("the logit of %s", board_point_name(side, fault.row).text)
+                              : label_of("the logit");
+    data_report_wrong(bench,
+                      label_of("%s %s: %s of position %zu", lead, net_layer_name(net, layer).text, element.text, position + 1).text,
+                      fault.got, fault.want);
+}
+
+static float *run_reference(const struct net *net, size_t position, bool every_layer) {
+    const uint32_t *planes = net->flights[position / net->batch].planes_host.data;
+    return reference_run(&net->weights, planes + position % net->batch * net->points, every_layer);
+}
+
+// The position must be the one that the latest pass witnessed.
+static void check_layers(struct bench *bench, size_t position, struct verdict *verdict) {
+    struct net *net = bench->state;
+    float *layers = position ? run_reference(net, position, true) : net->wanted_layers;
+    for (size_t layer = 0; layer < net->convolution_count + HEAD_LAYERS; layer++) {
+        const struct fault fault = worst_of(layer_slice(bench, position, layers, layer));
+        net->layer_errors[layer] = fault.error;
+        verdict->max_error = fmax(verdict->max_error, fault.error);
+        if (fault.error > verdict->tolerance)
+            report_fault(bench, position, layer, fault, "the first wrong layer is");
+    }
+    if (position)
+        free(layers);
+}
+
+// Runs the pass again, with the wrong position watched.
+static void find_layer(struct bench *bench, size_t position, size_t layer, struct fault fault, struct verdict *verdict) {
+    const struct net *net = bench->state;
+    struct timing timing;
+    bench_announce(bench, ACTIVITY_RUN);
+    bench->plan->witnessed = position % net->batch;
+    const bool ran = plan_run(bench->plan, PLAN_WHOLE | PLAN_WITNESS, &timing, bench->err);
+    bench->plan->witnessed = 0;
+    bench_announce(bench, ACTIVITY_VERIFY);
+    if (ran)
+        check_layers(bench, position, verdict);
+    report_fault(bench, position, layer, fault, "a fault that did not recur arose in or before");
+}
+
+static void check_position(struct bench *bench, size_t position, void *tower, struct verdict *verdict) {
+    const struct net *net = bench->state;
+    const float *want = net->wanted[position];
+    const float *logits = want + net->points * (net->weights.filters + 3);
+    if (!buffer_read(net->flights[position / net->batch].tower, position % net->batch * net->board_bytes,
+                     net->board_bytes, tower, bench->err))
+        return;
+    const size_t last = net->convolution_count - 1, layers[] = {last, last + 1 + HEAD_POLICY, last + 1 + HEAD_VALUE};
+    const struct slice slices[] = {board_slice(bench, tower, want), logit_slice(net, position, logits, false),
+                                   logit_slice(net, position, logits, true)};
+    for (size_t i = 0; i < COUNT_OF(slices) && !bench->err->kind; i++) {
+        const struct fault fault = worst_of(slices[i]);
+        verdict->max_error = fmax(verdict->max_error, fault.error);
+        if (fault.error > verdict->tolerance)
+            find_layer(bench, position, layers[i], fault, verdict);
+    }
+}
+
+// The reference costs far more than a trial does, so a trial checks the ends of the batch only.
+static bool is_checked(const struct bench *bench, size_t position) {
+    const struct net *net = bench->state;
+    return !bench->screening || position == 0 || position + 1 == net->flight_count * net->batch;
+}
+
+static void make_wanted(void *owner, size_t position) {
+    const struct bench *bench = owner;
+    struct net *net = bench->state;
+    if (net->wanted[position] || !is_checked(bench, position))
+        return;
+    net->wanted[position] = run_reference(net, position, position == 0);
+    if (position)
+        return;
+    // The short form is the tail of the long one.
+    const size_t board = net->points * net->weights.filters, tail = board + 4 * net->points + 2;
+    net->wanted_layers = net->wanted[0];
+    net->wanted[0] = memcpy(mem_alloc(tail, sizeof(float)), net->wanted_layers + (net->convolution_count - 1) * board,
+                            tail * sizeof(float));
+}
+
+static void show_progress(void *owner) { bench_announce(owner, ACTIVITY_VERIFY); }
+
+void net_check(struct bench *bench, struct verdict *verdict) {
+    const struct net *net = bench->state;
+    const size_t positions = net->flight_count * net->batch;
+    verdict->tolerance = bench->precision->bytes == 2 ? FP16_TOLERANCE : FP32_TOLERANCE;
+    parallel_for(positions, make_wanted, show_progress, bench);
+    if (bench->witnessed)
+        check_layers(bench, 0, verdict);
+    void *tower = mem_alloc(net->board_bytes, 1);
+    for (size_t position = 0; position < positions && !bench->err->kind; position++)
+        if (is_checked(bench, position))
+            check_position(bench, position, tower, verdict);
+    free(tower);
+}

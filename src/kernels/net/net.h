@@ -1,0 +1,46 @@
+// What the files of `net` share.
+#pragma once
+
+#include "formats/weights.h"
+#include "kernels/bench.h"
+
+enum {
+    NET_PAD = 16, // channels and dense outputs are padded with zeros to a multiple of this
+    NET_PADDED_PLANES = 32,
+};
+
+// The layers after the tower's convolutions.
+enum head_layer { HEAD_PLANES, HEAD_POLICY, HEAD_VALUE, HEAD_LAYERS };
+
+enum weights_form { FORM_WINOGRAD_2, FORM_WINOGRAD_4, FORM_DIRECT, FORM_COUNT };
+
+struct convolution {
+    struct buffer *shifts, *forms[FORM_COUNT]; // each form is made when first needed
+};
+
+// One batch, with its own queue.
+struct flight {
+    struct buffer *planes, *tower, *out;
+    struct host_block planes_host, out_host;
+    uint8_t *witnessed; // of one position: each convolution's activations, then the heads' planes
+};
+
+struct net {
+    struct weights weights;
+    size_t batch, points, width; // width: the padded filters
+    size_t value_at, out_pitch;  // a position's output is the padded policy, then the padded value
+    size_t board_bytes;          // one position's activations on the device
+    bool white_to_move;
+    struct convolution *convolutions;
+    size_t convolution_count;
+    struct buffer *heads, *dense[3];
+    struct flight flights[CONTEXT_MOST_QUEUES];
+    size_t flight_count;
+    float **wanted;        // for each position of each flight, once known: its tower, then its logits
+    float *wanted_layers;  // of the first position, likewise: every layer
+    double *layer_errors;  // of the first position
+};
+
+struct label net_layer_name(const struct net *net, size_t layer);
+void net_plan(struct bench *bench, const json_t *params, struct plan *plan);
+void net_check(struct bench *bench, struct verdict *verdict);
