@@ -20,6 +20,22 @@ INLINE uint4 read_matrices(uint from) {
     return (uint4)(x, y, z, w);
 }
 
+// vloada_half8 and vstorea_half8, which NVIDIA's compiler does one element at a time.
+INLINE float2 widen(uint pair) {
+    float low, high;
+    asm("{.reg .f16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h;}" : "=f"(low), "=f"(high) : "r"(pair));
+    return (float2)(low, high);
+}
+
+INLINE uint narrow(float2 values) {
+    uint pair;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(values.y), "f"(values.x));
+    return pair;
+}
+
+INLINE float8 widen_8(uint4 h) { return (float8)(widen(h.x), widen(h.y), widen(h.z), widen(h.w)); }
+INLINE uint4 narrow_8(float8 v) { return (uint4)(narrow(v.s01), narrow(v.s23), narrow(v.s45), narrow(v.s67)); }
+
 // A warp's 16 x 8 sums of 16 products.
 INLINE void multiply_halves(float *sums, uint4 a, uint b0, uint b1) {
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"

@@ -38,12 +38,12 @@ static const struct workload_option OPTIONS[] = {
 static const struct parameter_spec GPU[] = {
     GPU_TRANSFORMS,
     {"TILE_M", "[16, 32, 64, 128]", "64 if " LARGE " else 32"},
-    {"TILE_N", "[16, 32, 64, 128]", "min(filters, 64)"},
+    {"TILE_N", "[16, 32, 64, 128]", "min(filters, 64 if " LARGE " else 32)"},
     {"TILE_K", "[8, 16, 32]", "16"},
     {"REG_M", "[4, 8]", "8 if " LARGE " else 4"},
     {"REG_N", "[4, 8]", "8 if " LARGE " else 4"},
-    {"LANES_N", "[4, 8]", "8"},
-    {"STAGES", "[0, 3, 4] if nvidia >= 80 and precision != 'fp16' else [0]", "0"},
+    {"LANES_N", "[4, 8]", "8 if " LARGE " else 4"},
+    {"STAGES", "[0, 3, 4] if nvidia >= 80 and precision != 'fp16' else [0]", "0 if " LARGE " else 4"},
     RELAXED,
     {0},
 };

@@ -32,7 +32,7 @@ INLINE void write_pair(global RESULT *to, float2 sums, uint left, float alpha, f
     if (N % 2 == 0 || left > 1)
         to[1] = sums.y;
 #elif N % 2 == 0
-    STORE_ALIGNED(2, USE_BETA ? alpha * sums + beta * LOAD_ALIGNED(2, to) : alpha * sums, to);
+    *(global uint *)to = narrow(USE_BETA ? alpha * sums + beta * widen(*(global uint *)to) : alpha * sums);
 #else
     finish(to, sums.x, alpha, beta);
     if (left > 1)

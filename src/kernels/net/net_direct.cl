@@ -25,7 +25,7 @@ kernel GROUP_OF(128) void spread_planes(global const uint *restrict planes, glob
     if (at >= ROWS * PLANES / 8)
         return;
     const uint8 bits = (uint8)(planes[at / (PLANES / 8)] >> at % (PLANES / 8) * 8) >> (uint8)(0, 1, 2, 3, 4, 5, 6, 7);
-    STORE_ALIGNED(8, convert_float8(bits & 1), points + (ulong)at * 8);
+    ((global uint4 *)points)[at] = narrow_8(convert_float8(bits & 1));
 }
 
 INLINE void copy_stage(uint to, global const half *in, global const half *weights, uint inputs, int row0,
@@ -138,18 +138,19 @@ kernel GROUP_OF(ITEMS) void convolve(global const half *restrict in, global cons
 
     UNROLLED for (uint i = 0; i < 2 * BLOCKS_M; i++) {
         const uint row = row0 + warp_row + i * 8 + lane / 4;
-        global half *to = out + (ulong)row * FILTERS + column0 + lane % 4 * 8;
+        global uint4 *to = (global uint4 *)(out + (ulong)row * FILTERS + column0) + lane % 4;
         // All of a row's residuals are asked for before the first is stored.
-        float8 results[TILE_N / 32];
+        uint4 before[TILE_N / 32];
         UNROLLED for (uint j = 0; j < TILE_N / 32; j++)
-            results[j] = residual && row < ROWS && column0 + j * 32 + lane % 4 * 8 < FILTERS ? LOAD_ALIGNED(8, to + j * 32) : 0;
+            before[j] = residual && row < ROWS && column0 + j * 32 + lane % 4 * 8 < FILTERS ? to[j * 4] : 0;
         UNROLLED for (uint j = 0; j < TILE_N / 32; j++) {
             const uint column = column0 + j * 32 + lane % 4 * 8;
             const float *s = sums[i / 2][j / 2] + j % 2 * 16 + i % 2 * 2;
             if (row >= ROWS || column >= FILTERS)
                 continue;
-            results[j] += (float8)(s[0], s[1], s[4], s[5], s[8], s[9], s[12], s[13]) + *(global const float8 *)(shifts + column);
-            STORE_ALIGNED(8, RELU(results[j]), to + j * 32);
+            const float8 sum = (float8)(s[0], s[1], s[4], s[5], s[8], s[9], s[12], s[13]) + widen_8(before[j]) +
+                               *(global const float8 *)(shifts + column);
+            to[j * 4] = narrow_8(RELU(sum));
         }
     }
 }
