@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034 # the lists are for the callers
 # What scripts/start, scripts/test and .ci/run share. The caller sets $root to the checkout.
 
-BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkgconf ocl-icd-opencl-dev libncurses-dev libsqlite3-dev libjansson-dev zlib1g-dev'
+BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkgconf ocl-icd-opencl-dev libncurses-dev libsqlite3-dev libjansson-dev zlib1g-dev libcsv-dev'
 TEST_PACKAGES='libcmocka-dev pocl-opencl-icd oclgrind tmux procps'
 
 # Installs those of the Debian packages that are missing. Elsewhere it only names them.

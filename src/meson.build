@@ -30,13 +30,15 @@ layers = [
     'model/run.c', 'model/status.c',
   )],
   ['tune', [], files(
-    'tune/annealing.c', 'tune/auto.c', 'tune/effects.c', 'tune/expr_eval.c', 'tune/expr_parse.c',
-    'tune/forest.c', 'tune/formula.c', 'tune/point_set.c', 'tune/predict.c', 'tune/pso.c',
-    'tune/search.c', 'tune/space.c', 'tune/space_walk.c',
+    'tune/annealing.c', 'tune/auto.c', 'tune/digest.c', 'tune/effects.c', 'tune/expr_eval.c',
+    'tune/expr_parse.c', 'tune/forest.c', 'tune/formula.c', 'tune/point_set.c', 'tune/predict.c',
+    'tune/pso.c', 'tune/search.c', 'tune/space.c', 'tune/space_walk.c',
   )],
-  ['formats', [], files(
-    'formats/json_file.c', 'formats/recorded.c', 'formats/t1_arguments.c', 'formats/t1_kernels.c',
-    'formats/t1_space.c', 'formats/weights.c',
+  ['formats', [csv], files(
+    'formats/cltune.c', 'formats/csv_file.c', 'formats/foreign.c', 'formats/json_file.c',
+    'formats/kernel_tuner.c', 'formats/leelaz.c', 'formats/recorded.c', 'formats/results.c',
+    'formats/t1_arguments.c', 'formats/t1_kernels.c', 'formats/t1_space.c', 'formats/t4.c',
+    'formats/trace.c', 'formats/weights.c',
   )],
   ['workload', [], files(
     'workload/board.c', 'workload/custom.c', 'workload/fold.c', 'workload/gemm.c',
@@ -64,18 +66,27 @@ layers = [
     'worker/drivers.c', 'worker/lock.c', 'worker/serve.c', 'worker/supervisor.c', 'worker/wire.c',
   )],
   ['jobs', [], files(
-    'jobs/agenda.c', 'jobs/choice.c', 'jobs/compare.c', 'jobs/devices.c', 'jobs/doctor.c',
-    'jobs/doctor_drivers.c', 'jobs/doctor_machine.c', 'jobs/finals.c', 'jobs/history.c',
-    'jobs/job.c', 'jobs/listing.c', 'jobs/measuring.c', 'jobs/rates.c', 'jobs/run.c',
-    'jobs/soak.c', 'jobs/trials.c', 'jobs/tuning.c',
+    'jobs/agenda.c', 'jobs/choice.c', 'jobs/compare.c', 'jobs/contrast.c', 'jobs/devices.c',
+    'jobs/doctor.c', 'jobs/doctor_drivers.c', 'jobs/doctor_machine.c', 'jobs/exchange.c',
+    'jobs/finals.c', 'jobs/history.c', 'jobs/job.c', 'jobs/listing.c', 'jobs/measuring.c',
+    'jobs/rates.c', 'jobs/run.c', 'jobs/soak.c', 'jobs/trials.c', 'jobs/tuning.c',
+    'jobs/verdict.c',
   )],
   ['report', [], files(
-    'report/devices.c', 'report/page.c', 'report/run_detail.c', 'report/runs.c',
+    'report/chart.c', 'report/compare.c', 'report/devices.c', 'report/glyphs.c',
+    'report/history.c', 'report/names.c', 'report/page.c', 'report/profile.c',
+    'report/properties.c', 'report/results.c', 'report/run.c', 'report/timeline.c',
+    'report/tuning.c',
+  )],
+  ['command', [], files(
+    'command/commands.c', 'command/help.c', 'command/parse.c',
   )],
   ['ui', [curses], files(
-    'ui/errand.c', 'ui/frame.c', 'ui/keys.c', 'ui/terminal.c', 'ui/ui.c', 'ui/view_devices.c',
-    'ui/view_help.c', 'ui/view_history.c', 'ui/view_info.c', 'ui/view_job.c', 'ui/view_launch.c',
-    'ui/view_run.c',
+    'ui/changes.c', 'ui/errand.c', 'ui/form.c', 'ui/frame.c', 'ui/keys.c', 'ui/navigation.c',
+    'ui/prompt.c', 'ui/queue.c', 'ui/scroll.c', 'ui/stored.c', 'ui/terminal.c', 'ui/ui.c',
+    'ui/view_devices.c', 'ui/view_doctor.c', 'ui/view_form.c', 'ui/view_help.c',
+    'ui/view_history.c', 'ui/view_profile.c', 'ui/view_properties.c', 'ui/view_queue.c',
+    'ui/view_timeline.c', 'ui/view_trend.c', 'ui/view_tuning.c',
   )],
 ]
 
@@ -97,5 +108,5 @@ core = declare_dependency(
 )
 
 main_sources = files(
-  'cli/batch.c', 'cli/commands.c', 'cli/help.c', 'cli/main.c', 'cli/output.c', 'cli/parse.c',
+  'cli/batch.c', 'cli/main.c', 'cli/output.c',
 )

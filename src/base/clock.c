@@ -9,7 +9,11 @@ double clock_now(void) {
 }
 
 struct label clock_stamp(double seconds_ago) {
-    const time_t then = time(NULL) - (time_t)seconds_ago;
+    return clock_stamp_at(time(NULL) - (int64_t)seconds_ago);
+}
+
+struct label clock_stamp_at(int64_t seconds_since_1970) {
+    const time_t then = (time_t)seconds_since_1970;
     struct tm parts;
     struct label stamp = {{0}};
     if (gmtime_r(&then, &parts))

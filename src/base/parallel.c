@@ -33,7 +33,8 @@ static void *help(void *loop) {
     return NULL;
 }
 
-void parallel_for(size_t count, void (*work)(void *owner, size_t index), void (*progress)(void *owner), void *owner) {
+void parallel_for(size_t count, void (*work)(void *owner, size_t index),
+                  void (*progress)(void *owner), void *owner) {
     struct loop loop = {.count = count, .work = work, .owner = owner};
     pthread_t helpers[MOST_THREADS];
     const size_t threads = MIN(MIN(parallel_cores(), count), MOST_THREADS);

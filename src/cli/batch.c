@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "cli/output.h"
+#include "formats/csv_file.h"
+#include "formats/json_file.h"
 #include "report/report.h"
 
 #include <signal.h>
@@ -51,7 +53,7 @@ static void drive(struct job *job, const struct invocation *invocation) {
         done = job_step(job);
         FOR_EACH_ITEM (note, invocation->quiet ? NULL : job->notes) {
             clear_status(&line);
-            output_message("", json_string_value(note));
+            output_message(json_string_value(note));
         }
         json_array_clear(job->notes);
         struct pollfd fds[CREW_MOST_FDS];
@@ -73,9 +75,9 @@ int batch_refuse(const struct invocation *invocation, const struct error *err) {
     json_t *result = json_pack("{si}", "schema", 1);
     add_error(result, err);
     if (invocation->json)
-        output_json(stdout, result);
+        json_file_write(stdout, result);
     json_decref(result);
-    output_message("", err->message);
+    output_message(err->message);
     return err->kind == ERROR_USAGE ? 2 : 1;
 }
 
@@ -90,24 +92,23 @@ int batch_run(const struct invocation *invocation) {
     const struct command *command = invocation->command;
     struct job *job = job_start(command->job, &invocation->request);
     drive(job, invocation);
-    const bool exports = !command->report;
-    if (exports && !job->error.kind)
-        output_export(invocation, job->result, &job->error);
     if (job->error.kind)
         add_error(job->result, &job->error);
-    if (invocation->json && (!exports || job->error.kind || invocation->output)) {
-        output_json(stdout, job->result);
-    } else if (!exports && (!job->error.kind || has_content(job->result))) {
-        struct page page = {.width = output_width(stdout)};
+    if (job->document) {
+        fputs(job->document, stdout);
+    } else if (invocation->json) {
+        json_file_write(stdout, job->result);
+    } else if (command->report && (!job->error.kind || has_content(job->result))) {
+        struct page page = output_start_page(stdout);
         if (invocation->csv)
-            output_csv(stdout, &command->csv, job->result);
+            csv_file_table(stdout, job->result, command->csv.rows, command->csv.columns);
         else
             command->report(&page, job->result);
         output_page(stdout, &page);
     }
     fflush(stdout);
     if (job->error.kind)
-        output_message("", job->error.message);
+        output_message(job->error.message);
     const int status = job_exit_status(job);
     job_free(job);
     return status;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/commands.h"
+#include "command/commands.h"
 
 // Runs the invocation's command to its end, prints its result, and gives the exit status.
 int batch_run(const struct invocation *invocation);

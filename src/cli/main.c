@@ -15,7 +15,8 @@ static int dispatch(struct invocation *invocation) {
         return 0;
     }
     if (invocation->help) {
-        struct page page = {.width = MIN(output_width(stdout), 100)};
+        struct page page = output_start_page(stdout);
+        page.width = MIN(page.width, 100);
         help_write(&page, invocation->command);
         output_page(stdout, &page);
         return 0;
@@ -38,11 +39,12 @@ int main(int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL);
     struct invocation invocation;
     struct error err = {0};
-    int status = invocation_parse(&invocation, argc, argv, &err) ? dispatch(&invocation)
-                                                                 : batch_refuse(&invocation, &err);
+    int status = invocation_parse(&invocation, argc, (const char *const *)argv, &err)
+                     ? dispatch(&invocation)
+                     : batch_refuse(&invocation, &err);
     invocation_release(&invocation);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
-        output_message("", "cannot write to standard output");
+        output_message("cannot write to standard output");
         status = 1;
     }
     return status;

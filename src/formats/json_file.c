@@ -3,28 +3,40 @@
 #include "base/files.h"
 #include "base/mem.h"
 
+bool json_file_text(const char *path, enum json_file_limit limit, struct text *content,
+                    struct error *err) {
+    const uint64_t room = mem_host_available() / 16;
+    return files_read_text(path, MIN((uint64_t)limit, room), content, err);
+}
+
+json_t *json_file_parse(const char *text, struct error *err) {
+    json_error_t fault;
+    json_t *document = json_loads(text, 0, &fault);
+    if (json_is_object(document))
+        return document;
+    if (document)
+        error_set(err, ERROR_USAGE, "expected a JSON object");
+    else if (!*fault.text)
+        error_set(err, ERROR_USAGE, "too large to parse in the memory that is free");
+    else
+        error_set(err, ERROR_USAGE, "line %d, column %d: not JSON: %s", fault.line, fault.column,
+                  fault.text);
+    json_decref(document);
+    return NULL;
+}
+
 json_t *json_file_read(const char *path, enum json_file_limit limit, struct error *err) {
     struct text content = {0};
     json_t *document = NULL;
-    const uint64_t room = mem_host_available() / 16;
-    if (files_read_text(path, MIN((uint64_t)limit, room), &content, err)) {
-        char *text = content.data ? text_trim(content.data) : NULL;
-        content.length = text ? strlen(text) : 0;
-        if (text && content.length && text[content.length - 1] == ',' &&
-            strstr(text, "\"tune_params_keys\"")) {
-            content.length--;
-            text_add(&content, "}}");
-        }
-        json_error_t fault;
-        document = json_loads(text_get(&content), 0, &fault);
-        if (!document)
-            error_set(err, ERROR_USAGE, "%s: line %d, column %d: not JSON: %s", path, fault.line,
-                      fault.column, fault.text);
-    }
+    if (json_file_text(path, limit, &content, err) &&
+        !(document = json_file_parse(text_get(&content), err)))
+        error_prefix(err, "%s", path);
     text_free(&content);
-    if (!document || json_is_object(document))
-        return document;
-    error_set(err, ERROR_USAGE, "%s: expected a JSON object", path);
-    json_decref(document);
-    return NULL;
+    return document;
+}
+
+void json_file_write(FILE *stream, const json_t *document) {
+    // ASCII, because a terminal obeys some control characters that JSON allows.
+    json_dumpf(document, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    fputc('\n', stream);
 }

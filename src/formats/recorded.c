@@ -1,90 +1,10 @@
 #include "formats/recorded.h"
 
 #include "base/mem.h"
-#include "formats/json_file.h"
+#include "formats/results.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
-
-// Adds {params, status, median_ms}. Takes `params`.
-static void add_trial(json_t *trials, json_t *params, enum status status, double ms) {
-    status = status == STATUS_OK && !(ms > 0 && ms < 1e19) ? STATUS_FAILED
-                                                           : status; // 1e20 marks a failure
-    json_array_append_new(trials,
-                          json_pack("{sossso}", "params", params, "status", status_name(status),
-                                    "median_ms", field_new_real(status == STATUS_OK ? ms : NAN)));
-}
-
-// Also where it is written as a string; a failure's name in its place reads as 0.
-static double number_in(const json_t *object, const char *key) {
-    return *field_text(object, key) ? strtod(field_text(object, key), NULL)
-                                    : field_real(object, key);
-}
-
-static void read_cache(const json_t *document, json_t *trials) {
-    const json_t *cache = json_object_get(document, "cache");
-    FOR_EACH_KEY (key, cache) {
-        const json_t *entry = json_object_get(cache, key);
-        json_t *params = json_object();
-        FOR_EACH_ITEM (name, json_object_get(document, "tune_params_keys"))
-            json_object_set(
-                params, json_string_value(name),
-                json_object_get(entry, json_is_string(name) ? json_string_value(name) : ""));
-        const char *failure = field_text_or(entry, "__error__", field_text(entry, "time"));
-        const double ms = json_object_get(entry, "__error__") ? NAN : number_in(entry, "time");
-        add_trial(trials, params, strstr(failure, "Compilation") ? STATUS_BUILD_FAILED : STATUS_OK,
-                  ms);
-    }
-}
-
-static double milliseconds_per(const char *unit) {
-    static const struct {
-        const char *prefix;
-        double scale;
-    } UNITS[] = {{"mil", 1}, {"ms", 1}, {"micro", 1e-3}, {"us", 1e-3}, {"n", 1e-6}, {"s", 1e3}};
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (strncasecmp(unit, UNITS[i].prefix, strlen(UNITS[i].prefix)) == 0)
-            return UNITS[i].scale;
-    return NAN;
-}
-
-// KTT writes numbers as strings.
-static json_t *typed_params(const json_t *configuration) {
-    json_t *params = json_object();
-    FOR_EACH_KEY (name, configuration) {
-        json_t *number = json_loads(field_text(configuration, name), JSON_DECODE_ANY, NULL);
-        json_object_set(params, name,
-                        json_is_number(number) ? number : json_object_get(configuration, name));
-        json_decref(number);
-    }
-    return params;
-}
-
-static void read_t4(const json_t *document, json_t *trials) {
-    const double file_scale =
-        milliseconds_per(field_text(json_object_get(document, "metadata"), "timeunit"));
-    FOR_EACH_ITEM (result, json_object_get(document, "results")) {
-        const char *objective =
-            json_string_value(json_array_get(json_object_get(result, "objectives"), 0));
-        double ms = NAN;
-        FOR_EACH_ITEM (measurement, json_object_get(result, "measurements")) {
-            const double scale = milliseconds_per(field_text(measurement, "unit"));
-            if (field_is(measurement, "name", "time") ||
-                (isnan(ms) &&
-                 field_is(measurement, "name", objective ? objective : "TotalDuration")))
-                ms = number_in(measurement, "value") * (isfinite(scale)        ? scale
-                                                        : isfinite(file_scale) ? file_scale
-                                                                               : 1);
-        }
-        const enum status status = field_is(result, "invalidity", "correct")   ? STATUS_OK
-                                   : field_is(result, "invalidity", "compile") ? STATUS_BUILD_FAILED
-                                   : field_is(result, "invalidity", "correctness") ? STATUS_WRONG
-                                   : field_is(result, "invalidity", "timeout")     ? STATUS_TIMEOUT
-                                                                                   : STATUS_FAILED;
-        add_trial(trials, typed_params(json_object_get(result, "configuration")), status, ms);
-    }
-}
 
 static int by_value(const void *left, const void *right) {
     const double a = json_number_value(*(json_t *const *)left),
@@ -152,26 +72,16 @@ static bool build_space(const json_t *trials, struct space *space, struct record
 bool recorded_read(const char *path, struct space *space, struct recorded *recorded,
                    struct error *err) {
     *recorded = (struct recorded){.results = json_object(), .best_ms = NAN};
-    json_t *document = json_file_read(path, JSON_FILE_RESULTS, err), *trials = json_array();
-    if (json_is_object(json_object_get(document, "cache")))
-        read_cache(document, trials);
-    else if (json_object_get(json_array_get(json_object_get(document, "results"), 0),
-                             "configuration"))
-        read_t4(document, trials);
-    else if (document)
-        error_set(err, ERROR_USAGE, "%s is neither a Kernel Tuner cache nor a T4 results file",
-                  path);
-    const char *name = basename(path);
-    recorded->kernel = label_of("%.*s", (int)strcspn(name, "."), name);
-    if (*field_text(document, "kernel_name"))
-        TEXT_COPY(recorded->kernel.text, field_text(document, "kernel_name"));
-    TEXT_COPY(recorded->device.text,
-              field_text_or(document, "device_name",
-                            field_text(json_object_get(document, "metadata"), "device")));
-    json_decref(document);
-    if (!err->kind && !build_space(trials, space, recorded, err))
+    json_t *runs = results_read(path, err);
+    const json_t *run = json_array_get(runs, 0);
+    TEXT_COPY(recorded->kernel.text, field_text(run, "workload"));
+    TEXT_COPY(recorded->device.text, field_text(json_object_get(run, "device"), "name"));
+    if (json_array_size(runs) > 1)
+        error_set(err, ERROR_USAGE, "%s holds %zu runs, and a replay needs one", path,
+                  json_array_size(runs));
+    if (!err->kind && !build_space(json_object_get(run, "trials"), space, recorded, err))
         error_prefix(err, "%s", path);
-    json_decref(trials);
+    json_decref(runs);
     return !err->kind;
 }
 

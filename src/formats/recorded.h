@@ -1,4 +1,4 @@
-// A space that another tool measured: a Kernel Tuner cache or a T4 results file.
+// A space that was measured before: the one tuning in a file of results.
 #pragma once
 
 #include "model/status.h"

@@ -60,7 +60,8 @@ static bool next_word(struct reader *reader, struct error *err) {
 // Plain decimals of up to 15 digits are exact as doubles, and that is several times quicker than
 // strtod, which takes the rest. NaN if it is no number.
 static float number_of(const char *word) {
-    static const double TENS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    static const double TENS[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     const char *at = word + (*word == '-'), *point = NULL;
     uint64_t whole = 0, digits = 0;
     for (; (*at >= '0' && *at <= '9') || (*at == '.' && !point); at++)

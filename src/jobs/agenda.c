@@ -69,7 +69,8 @@ bool agenda_inspect(struct job *job, struct agenda *agenda) {
         json_t *request = job_request(job, "inspect", NULL, NULL);
         field_set_text(request, "workload", (*at)->name);
         field_set_text(request, "path", path);
-        job->progress = (struct progress){.title = label_of("Reading %s", basename(path)), .phase = "prepare"};
+        job->progress =
+            (struct progress){.title = label_of("Reading %s", basename(path)), .phase = "prepare"};
         agenda->inspector = worker_create(job->crew, NULL);
         worker_ask(agenda->inspector, request);
     }
@@ -77,7 +78,8 @@ bool agenda_inspect(struct job *job, struct agenda *agenda) {
     if (!reply)
         return !agenda->inspector;
     if (status_of(reply) != STATUS_OK)
-        error_set(&job->error, field_flag(reply, "bad_input") ? ERROR_USAGE : ERROR_FAILED, "%s", field_text(reply, "message"));
+        error_set(&job->error, field_flag(reply, "bad_input") ? ERROR_USAGE : ERROR_FAILED, "%s",
+                  field_text(reply, "message"));
     agenda->inspected = json_incref(json_object_get(reply, WORKLOAD_INSPECTED));
     json_decref(reply);
     worker_free(agenda->inspector);

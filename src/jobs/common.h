@@ -23,6 +23,8 @@ void job_add_run(struct job *job, const struct run *run);
 // The runs that RUNS names; NULL, with the job's error set, on a failure.
 json_t *job_load_runs(struct job *job, const char *selector, enum detail detail);
 
+void job_load_arguments(struct job *job, enum detail detail); // each RUNS, into the result's `runs`
+bool job_lists_runs(struct job *job); // the `begin` of a job that gives `runs` and needs no device
 // Starts the record of a task on a device, with the request's tags and seed.
 void job_start_run(const struct job *job, struct run *run, const char *kind,
                    const struct task *task, const struct device *device);

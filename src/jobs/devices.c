@@ -3,6 +3,15 @@
 #include "jobs/common.h"
 #include "jobs/rates.h"
 
+static void add_last_status(struct job *job, json_t *object, const struct device *device) {
+    const struct label host = run_host_name();
+    const struct run_filter filter = {.host = host.text, .device_id = device->id, .limit = 1};
+    struct error ignored = {0}; // as for the rates
+    json_t *runs = job->store ? store_list(job->store, &filter, &ignored) : NULL;
+    field_set_text(object, "last_status", field_text(json_array_get(runs, 0), "status"));
+    json_decref(runs);
+}
+
 static bool devices_step(struct job *job) {
     const struct listing *listing = &job->listing;
     json_object_set(job->result, "platforms", listing->platforms);
@@ -22,6 +31,7 @@ static bool devices_step(struct job *job) {
         }
         json_decref(peaks);
         json_object_set_new(object, "measured", measured);
+        add_last_status(job, object, device);
         json_array_append_new(devices, object);
         if (device->is_default)
             field_set_text(job->result, "default_reason",

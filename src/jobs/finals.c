@@ -150,10 +150,7 @@ static void rank(struct tuning *tuning, const json_t *reply) {
         json_decref(finalists[i].verdict);
         finalists[i].rounds = json_incref(json_array_get(json_object_get(reply, "rounds_ms"), i));
         finalists[i].verdict = json_incref(json_array_get(json_object_get(reply, "verdicts"), i));
-        size_t count;
-        double *rounds = field_reals(finalists[i].rounds, &count);
-        finalists[i].median_ms = stats_median(rounds, count);
-        free(rounds);
+        finalists[i].median_ms = field_median(finalists[i].rounds);
     }
     qsort(finalists, tuning->finalist_count, sizeof *finalists, by_time);
     // Noise must not unseat the stored tuning.

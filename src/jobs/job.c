@@ -79,6 +79,8 @@ void job_free(struct job *job) {
     store_close(job->store);
     json_decref(job->result);
     json_decref(job->notes);
+    json_decref(job->live);
+    free(job->document);
     free(job->state);
     free(job);
 }
@@ -172,6 +174,19 @@ json_t *job_load_runs(struct job *job, const char *selector, enum detail detail)
         return runs;
     json_decref(runs);
     return NULL;
+}
+
+bool job_lists_runs(struct job *job) {
+    job_array(job, "runs");
+    return false;
+}
+
+void job_load_arguments(struct job *job, enum detail detail) {
+    for (size_t i = 0; job_argument(job, i) && job_need_store(job, false); i++) {
+        json_t *runs = job_load_runs(job, job_argument(job, i), detail);
+        json_array_extend(job_array(job, "runs"), runs);
+        json_decref(runs);
+    }
 }
 
 struct label task_source_hash(const struct task *task) {

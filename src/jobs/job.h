@@ -27,10 +27,16 @@ struct request {
     bool count;
 
     double soak;
-    const char *host, *kind, *since;
-    uint64_t limit;
-    const char *fail_slower;
+    const char *host, *kind, *since, *match, *sort;
+    uint64_t limit, offset;
+    bool trend;
+    const char *fail_slower, *format, *output;
     bool move;
+
+    // For a front end that runs many jobs and must answer keys.
+    const json_t
+        *bad_platforms;      // of an earlier listing; drivers that failed there are not asked again
+    bool (*is_needed)(void); // true makes a query give way, and start again at the next step
 };
 
 struct progress {
@@ -57,6 +63,8 @@ struct job {
     const struct request *request;
     json_t *result; // the command's JSON form, which grows as work ends
     json_t *notes;  // warnings and drivers' output, as strings; the front end empties it
+    json_t *live;   // the tuning in hand, with the trials that have ended; else NULL
+    char *document; // what `export` made, unless it wrote a file
     struct progress progress;
     struct error error; // why the job could not be done
     bool found_wrong, found_failure, found_slower, cancelled;
@@ -77,7 +85,7 @@ struct job_kind {
 };
 
 extern const struct job_kind JOB_DEVICES, JOB_INFO, JOB_DOCTOR, JOB_RUN, JOB_TUNE, JOB_HISTORY,
-    JOB_SHOW, JOB_COMPARE, JOB_IMPORT, JOB_TAG, JOB_FORGET;
+    JOB_SHOW, JOB_COMPARE, JOB_IMPORT, JOB_EXPORT, JOB_TAG, JOB_FORGET;
 
 struct job *job_start(const struct job_kind *kind, const struct request *request);
 size_t job_fds(const struct job *job, struct pollfd *fds); // at most CREW_MOST_FDS

@@ -13,10 +13,16 @@ static void start(struct job *job) {
     listing->workers = mem_alloc(json_array_size(listing->drivers), sizeof(struct worker *));
     job->progress = (struct progress){.title = label_of("Looking for devices"), .phase = "probe"};
     FOR_EACH_ITEM (driver, listing->drivers) {
-        if (!*field_text(driver, "icd")) {
+        if (!*field_text(driver, "icd"))
             field_set_text(driver, "status", "failed");
+        FOR_EACH_ITEM (platform, job->request->bad_platforms)
+            if (field_is(platform, "icd", field_text(driver, "icd")) &&
+                status_of(platform) != STATUS_OK && !*field_text(platform, "name")) {
+                field_set_text(driver, "status", field_text(platform, "status"));
+                field_set_text(driver, "message", field_text(platform, "message"));
+            }
+        if (json_object_get(driver, "status"))
             continue;
-        }
         json_t *request = job_request(job, "list", NULL, NULL);
         field_set_text(request, "library", field_text(driver, "icd"));
         listing->workers[driver_at] = worker_create(job->crew, field_text(driver, "icd"));

@@ -3,7 +3,6 @@
 #include "base/mem.h"
 #include "base/stats.h"
 
-
 #include <math.h>
 
 static void consider(json_t *peaks, json_t *run, const struct device *device) {
@@ -28,7 +27,7 @@ json_t *rates_peaks(struct job *job, struct store *store, const struct device *d
                                       .kind = "run",
                                       .status = "ok",
                                       .host = host.text,
-                                      .device = device->id,
+                                      .device_id = device->id,
                                       .limit = 120};
     json_t *stored = store ? store_list(store, &filter, &ignored) : NULL;
     FOR_EACH_ITEM (run, stored)
@@ -62,11 +61,13 @@ static void add_row_shares(const json_t *rows, const json_t *peaks, double gflop
         const double bytes = field_real(row, "bytes");
         const double rate = fmax(gbps, cached_rate(peaks, bytes / field_real(row, "calls") / 3.9));
         field_set_real(row, "ceiling_share",
-                       fmax(field_real(row, "flops") / gflops, bytes / rate) * 1e-6 / field_real(row, "total_ms"));
+                       fmax(field_real(row, "flops") / gflops, bytes / rate) * 1e-6 /
+                           field_real(row, "total_ms"));
     }
 }
 
-static void add_ceiling(struct run *run, const struct cost *cost, const char *arithmetic, const json_t *peaks) {
+static void add_ceiling(struct run *run, const struct cost *cost, const char *arithmetic,
+                        const json_t *peaks) {
     // The sets are a factor of 4 apart, so the one just below the data bounds what a cache can give
     // it.
     const double memory = figure_of(peaks, cost->bandwidth, "best_gbps"),

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "jobs/tuning_state.h"
-#include "tune/effects.h"
+#include "tune/digest.h"
 
 #include <math.h>
 
@@ -29,6 +29,7 @@ static void count_ended(struct tuning *tuning, const struct trial *trial,
     const bool ok = trial->status == STATUS_OK;
     search_tell(tuning->search, point, ok ? trial->median_ms : NAN);
     tuning->ended++;
+    json_array_append_new(json_object_get(tuning->job->live, "trials"), trial_to_json(trial));
     if (ok) {
         tuning->best_ms = fmin(tuning->best_ms, trial->median_ms);
         tuning->slowest_ms = fmax(tuning->slowest_ms, trial->build_ms + trial->median_ms);
@@ -264,38 +265,11 @@ bool trials_step(struct tuning *tuning) {
     return false;
 }
 
-// Equal failures are told once.
-static void count_failure(json_t *failures, const struct trial *trial, size_t number) {
-    const char *status = status_name(trial->status);
-    const char *message = json_is_string(trial->message) ? json_string_value(trial->message) : "";
-    json_t *group = NULL;
-    FOR_EACH_ITEM (known, failures)
-        if (field_is(known, "status", status) &&
-            (field_is(known, "message", message) || trial->status == STATUS_WRONG))
-            group = known;
-    if (!group && json_array_size(failures) < 20) {
-        group = field_append_object(failures);
-        field_set_text(group, "status", status);
-        field_set_text(group, "message", message);
-        field_set_size(group, "first_trial", number);
-    }
-    field_set_size(group, "count", field_size(group, "count") + 1);
-}
-
 void trials_summarise(struct tuning *tuning) {
-    json_t *trials = json_array(), *counts = json_object(), *failures = json_array();
-    for (size_t i = 0; i < tuning->trial_count; i++) {
-        const struct trial *trial = &tuning->trials[i];
-        if (!trial->params)
-            continue;
-        json_array_append_new(trials, trial_to_json(trial));
-        field_set_size(counts, status_name(trial->status),
-                       field_size(counts, status_name(trial->status)) + 1);
-        if (trial->status != STATUS_OK && trial->status != STATUS_INTERRUPTED)
-            count_failure(failures, trial, json_array_size(trials));
-    }
-    json_object_set_new(tuning->run.more, "effects", effects_of(trials, tuning->run.params));
-    json_object_set_new(tuning->run.more, "counts", counts);
-    json_object_set_new(tuning->run.more, "failures", failures);
+    json_t *trials = json_array();
+    for (size_t i = 0; i < tuning->trial_count; i++)
+        if (tuning->trials[i].params)
+            json_array_append_new(trials, trial_to_json(&tuning->trials[i]));
+    digest_trials(tuning->run.more, trials, tuning->run.params);
     json_object_set_new(tuning->run.more, "trials", trials);
 }

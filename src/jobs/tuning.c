@@ -9,7 +9,6 @@
 
 #include <math.h>
 
-
 enum { USUAL_BUDGET_S = 30, USUAL_REPLAY_TRIALS = 100, USUAL_LANES = 16 };
 
 static bool read_shard(const char *text, json_t *settings, struct error *err) {
@@ -108,7 +107,9 @@ void tuning_count(struct job *job, struct agenda *agenda) {
         agenda_make(job, agenda, true);
     else
         agenda_add(job, agenda, job_argument(job, 0), &NO_DEVICE);
-    if (agenda->count && task_space(&agenda->items[0].task, agenda->items[0].device, SPACE_TO_SEARCH, NULL, &space, &point, &job->error) &&
+    if (agenda->count &&
+        task_space(&agenda->items[0].task, agenda->items[0].device, SPACE_TO_SEARCH, NULL, &space,
+                   &point, &job->error) &&
         space_count(&space, &job->error))
         set_size(job->result, &space);
     json_object_del(job->result, "runs");
@@ -132,6 +133,9 @@ static struct tuning *create(struct job *job, const struct item *item) {
 static bool start_search(struct tuning *tuning, struct error *err) {
     json_t *settings = tuning->settings;
     json_object_set(tuning->run.more, "search", settings);
+    json_decref(tuning->job->live);
+    tuning->job->live = run_to_json(&tuning->run);
+    json_object_set_new(tuning->job->live, "trials", json_array());
     if (!apply_request(tuning->job->request, settings, err) || !space_count(&tuning->space, err))
         return false;
     set_size(settings, &tuning->space);
@@ -308,6 +312,8 @@ bool tuning_step(struct tuning *tuning) {
         rates_add(job, &tuning->run, &tuning->item->task);
     trials_save(tuning);
     job_add_run(job, &tuning->run);
+    json_decref(job->live);
+    job->live = NULL;
     return true;
 }
 

@@ -60,8 +60,9 @@ struct kernel_ops {
     void (*fill)(struct bench *bench); // writes inputs of the kind bench->data, and their reference
     void (*plan)(struct bench *bench, const json_t *params, struct plan *plan);
     void (*check)(struct bench *bench, struct verdict *verdict); // a failure is ERROR_WRONG
-    void (*report)(struct bench *bench, json_t *reply);          // optional; after the last check, right or wrong
-    void (*close)(struct bench *bench);                          // optional
+    void (*report)(struct bench *bench,
+                   json_t *reply);      // optional; after the last check, right or wrong
+    void (*close)(struct bench *bench); // optional
 };
 
 extern const struct kernel_ops KERNELS_PEAK, KERNELS_GEMM, KERNELS_REDUCE, KERNELS_SCAN,

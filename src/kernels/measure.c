@@ -104,9 +104,14 @@ static void first_pass(struct bench *bench, const json_t *params, enum data_kind
     bench_plan(bench, params, plan);
     const double planned = clock_now();
     struct verdict verdict;
-    const struct timing timing = bench_checked_pass(bench, plan, PLAN_WITNESS, ACTIVITY_RUN, &verdict);
+    const struct timing timing =
+        bench_checked_pass(bench, plan, PLAN_WITNESS, ACTIVITY_RUN, &verdict);
     if (!json_object_get(reply, "build_ms"))
         field_set_real(reply, "build_ms", (planned - start) * 1e3 + fmax(timing.host_ms, 0));
+    for (const struct command *at = plan->commands; at < plan->commands + plan->count; at++)
+        field_set_size(reply, "threads",
+                       MAX(field_size(reply, "threads"),
+                           at->local[0] * MAX(at->local[1], 1) * MAX(at->local[2], 1)));
     if (plan->group_limit)
         field_set_size(reply, "group_limit", plan->group_limit);
     add_verdict(bench, &verdict, reply);

@@ -25,7 +25,8 @@ void profile_add(const struct plan *plan, json_t *reply) {
     json_t *kernels = json_array(), *layers = json_array(), *timeline = json_array();
     double gaps = 0, transfers = 0;
     const struct command *previous = NULL;
-    for (const struct command *command = plan->commands; command < plan->commands + plan->count; command++) {
+    for (const struct command *command = plan->commands; command < plan->commands + plan->count;
+         command++) {
         if (command->transfer.witness_parts)
             continue;
         gaps += previous ? command->start_ms - previous->end_ms : 0;

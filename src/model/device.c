@@ -105,6 +105,11 @@ static void find_model(struct device *device) {
     text_trim(device->model);
 }
 
+void device_set_id(struct device *device, uint64_t hash) {
+    // The first digit is a letter, so that an id is never read as an index.
+    TEXT_FORMAT(device->id, "%c%07" PRIx64, (char)('a' + hash % 6), hash >> 36);
+}
+
 static void find_id(struct device *devices, size_t index) {
     struct device *device = &devices[index];
     // Equal cards are told apart by their address; without one, by their order.
@@ -113,10 +118,8 @@ static void find_id(struct device *devices, size_t index) {
         twins += text_equal(devices[i].platform, device->platform) &&
                  text_equal(devices[i].model, device->model) &&
                  text_equal(devices[i].pci, device->pci);
-    const uint64_t hash =
-        hash_text(hash_text(hash_text(twins, device->platform), device->model), device->pci);
-    // The first digit is a letter, so that an id is never read as an index.
-    TEXT_FORMAT(device->id, "%c%07" PRIx64, (char)('a' + hash % 6), hash >> 36);
+    device_set_id(device, hash_text(hash_text(hash_text(twins, device->platform), device->model),
+                                    device->pci));
 }
 
 static bool same_hardware(const struct device *a, const struct device *b) {

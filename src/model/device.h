@@ -36,6 +36,7 @@ struct device_score device_score(const struct device *device);
 
 // Gives each device its index, model and id, and marks duplicates and the default.
 void device_list_complete(struct device *devices, size_t count);
+void device_set_id(struct device *device, uint64_t hash);
 struct label device_default_reason(const struct device *chosen, size_t count);
 
 // Whether `selector` (an index, an id, cpu, gpu, all or part of a name) means this device.

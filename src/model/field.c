@@ -1,6 +1,7 @@
 #include "model/field.h"
 
 #include "base/mem.h"
+#include "base/stats.h"
 
 #include <math.h>
 
@@ -92,6 +93,23 @@ double *field_reals(const json_t *array, size_t *count) {
         if (json_is_number(item))
             values[(*count)++] = json_number_value(item);
     return values;
+}
+
+double field_median(const json_t *array) {
+    size_t count;
+    double *values = field_reals(array, &count);
+    const double median = stats_median(values, count);
+    free(values);
+    return median;
+}
+
+void field_file_under(json_t *groups, json_t *key, json_t *item) {
+    char *name = field_canonical(key);
+    if (!json_object_get(groups, name))
+        json_object_set_new(groups, name, json_array());
+    json_array_append(json_object_get(groups, name), item);
+    free(name);
+    json_decref(key);
 }
 
 char *field_canonical(const json_t *value) {

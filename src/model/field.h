@@ -28,7 +28,11 @@ json_t *field_new_reals(const double *values, size_t count);
 
 json_t *field_append_object(json_t *array);              // the new element, borrowed
 double *field_reals(const json_t *array, size_t *count); // the caller frees it
-char *field_canonical(const json_t *value);              // one text per value; the caller frees it
+double field_median(const json_t *array);                // of its numbers; NaN if there are none
+// Appends `item` to the array that `groups` holds for this key, and makes that if needed. Takes
+// `key`.
+void field_file_under(json_t *groups, json_t *key, json_t *item);
+char *field_canonical(const json_t *value); // one text per value; the caller frees it
 void field_describe(struct text *text, const json_t *value); // for people: strings go unquoted
 struct label field_label(const json_t *value);
 

@@ -22,9 +22,11 @@ static const struct member RUN[] = {
 };
 
 static const struct member TRIAL[] = {
-    MEMBER(trial, params, JSON),   MEMBER(trial, status, STATUS), MEMBER(trial, median_ms, REAL),
-    MEMBER(trial, build_ms, REAL), MEMBER(trial, at_s, REAL),     MEMBER(trial, message, JSON),
-    MEMBER(trial, log, JSON),      MEMBER(trial, attempts, SIZE), {0},
+    MEMBER(trial, params, JSON),    MEMBER(trial, status, STATUS),
+    MEMBER(trial, median_ms, REAL), MEMBER(trial, build_ms, REAL),
+    MEMBER(trial, at_s, REAL),      MEMBER(trial, message, JSON),
+    MEMBER(trial, log, JSON),       MEMBER(trial, attempts, SIZE),
+    MEMBER(trial, threads, SIZE),   {0},
 };
 
 struct label run_host_name(void) {
@@ -104,6 +106,24 @@ struct label run_rate(const struct run *run) {
     if (text_equal(unit, "B/s"))
         return units_rate(run->gbps, unit);
     return *unit ? units_rate(run->gflops, unit) : label_of("-");
+}
+
+bool run_same_problem(const json_t *a, const json_t *b) {
+    return field_is(a, "workload", field_text(b, "workload")) &&
+           json_equal(json_object_get(a, "problem"), json_object_get(b, "problem"));
+}
+
+double run_cost(const json_t *run) {
+    // `peak` sizes its launches itself.
+    const double work = field_is(run, "workload", "peak")
+                            ? fmax(field_real(run, "flops") + field_real(run, "bytes"), 1)
+                            : 1;
+    return fmin(field_real(run, "median_ms") / work, field_real(run, "score"));
+}
+
+const char *run_method(const json_t *run) {
+    return field_text_or(run, "method",
+                         field_is(run, "clock", "host") ? "median host time" : "median event time");
 }
 
 json_t *trial_to_json(const struct trial *trial) {

@@ -37,6 +37,7 @@ struct trial {
     double median_ms, build_ms;
     double at_s;           // when it ended, in seconds of searching
     json_t *message, *log; // strings, or NULL
+    uint64_t threads;      // work-items in its largest work-group
     uint64_t attempts;     // how often clscope itself died while this was on the device
 };
 
@@ -56,6 +57,13 @@ json_t *run_split_details(json_t *object);
 // Its speed in the unit that suits it, or "-".
 struct label run_rate(const struct run *run);
 struct label run_host_name(void);
+
+// These three read a run's JSON form.
+bool run_same_problem(const json_t *a, const json_t *b);
+// What a comparison minimises: the time, for `peak` that of a unit of work, or another tool's
+// score.
+double run_cost(const json_t *run);
+const char *run_method(const json_t *run); // how its time was taken
 
 json_t *trial_to_json(const struct trial *trial);
 void trial_from_json(struct trial *trial, const json_t *object);

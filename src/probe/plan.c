@@ -1,10 +1,7 @@
 #include "probe/plan.h"
 
-
 #include "base/mem.h"
 #include "probe/cl.h"
-
-
 
 static void set_argument(cl_kernel kernel, const struct launch *launch, size_t index,
                          struct error *err) {
@@ -25,7 +22,8 @@ void plan_add_launch(struct plan *plan, const struct launch *launch, struct erro
     if (!cl_check(code, "clCreateKernel", launch->kernel, err))
         return;
     struct command *command = MEM_PUSH(plan->commands, plan->count);
-    *command = (struct command){.kernel = kernel, .queue = plan->queue, .flops = launch->flops, .bytes = launch->bytes};
+    *command = (struct command){
+        .kernel = kernel, .queue = plan->queue, .flops = launch->flops, .bytes = launch->bytes};
     TEXT_COPY(command->name, launch->kernel);
     TEXT_COPY(command->layer, launch->layer ? launch->layer : "");
     for (size_t side = 0; side < 3 && launch->groups[side]; side++) {
@@ -49,14 +47,17 @@ void plan_add_transfer(struct plan *plan, struct transfer transfer, struct error
     if (err->kind)
         return;
     struct command *command = MEM_PUSH(plan->commands, plan->count);
-    *command = (struct command){
-        .transfer = transfer, .queue = plan->queue, .beside = transfer.beside, .bytes = (double)transfer.buffer->bytes};
+    *command = (struct command){.transfer = transfer,
+                                .queue = plan->queue,
+                                .beside = transfer.beside,
+                                .bytes = (double)transfer.buffer->bytes};
     TEXT_COPY(command->name, transfer.to_device ? "upload" : "download");
 }
 
 struct buffer *plan_scratch(struct plan *plan, const char *name, uint64_t bytes,
                             struct error *err) {
-    const struct label own = plan->queue ? label_of("%s %zu", name, plan->queue + 1) : label_of("%s", name);
+    const struct label own =
+        plan->queue ? label_of("%s %zu", name, plan->queue + 1) : label_of("%s", name);
     for (size_t i = 0; i < plan->scratch_count; i++)
         if (text_equal(plan->scratch[i]->name, own.text) && plan->scratch[i]->bytes == bytes)
             return plan->scratch[i];

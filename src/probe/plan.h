@@ -64,8 +64,8 @@ struct plan {
 };
 
 enum plan_flags {
-    PLAN_WHOLE = 1,      // with the transfers that stand beside a sample
-    PLAN_PROFILE = 2,    // keeps every command's times; all go through one queue, so that they add up
+    PLAN_WHOLE = 1,   // with the transfers that stand beside a sample
+    PLAN_PROFILE = 2, // keeps every command's times; all go through one queue, so that they add up
     PLAN_HOST_CLOCK = 4, // no events; a profile then waits for each command
     PLAN_WITNESS = 8,    // with the reads of intermediate results
 };

@@ -45,8 +45,9 @@ static bool enqueue(struct plan *plan, cl_command_queue queue, const struct comm
                     cl_event *event, struct error *err) {
     if (!command->kernel)
         return enqueue_transfer(plan, queue, &command->transfer, event, err);
-    const cl_int code = clEnqueueNDRangeKernel(queue, command->kernel, (cl_uint)command->dimensions,
-                                               NULL, command->global, command->local, 0, NULL, event);
+    const cl_int code =
+        clEnqueueNDRangeKernel(queue, command->kernel, (cl_uint)command->dimensions, NULL,
+                               command->global, command->local, 0, NULL, event);
     if (cl_check(code, "clEnqueueNDRangeKernel", command->name, err))
         return true;
     if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES)
@@ -56,7 +57,8 @@ static bool enqueue(struct plan *plan, cl_command_queue queue, const struct comm
 
 // The lane of a command, or NULL if this run leaves it out.
 static struct lane *lane_of(struct lane *lanes, const struct command *command, unsigned flags) {
-    if (command->transfer.witness_parts ? !(flags & PLAN_WITNESS) : command->beside && !(flags & PLAN_WHOLE))
+    if (command->transfer.witness_parts ? !(flags & PLAN_WITNESS)
+                                        : command->beside && !(flags & PLAN_WHOLE))
         return NULL;
     return &lanes[flags & PLAN_PROFILE ? 0 : command->queue];
 }
@@ -71,7 +73,8 @@ static double event_time(cl_event event, cl_profiling_info which, cl_ulong *orig
 }
 
 // The span of the commands that have events, or NaN if their times cannot be true.
-static double read_events(struct plan *plan, const cl_event *events, struct lane *lanes, unsigned flags) {
+static double read_events(struct plan *plan, const cl_event *events, struct lane *lanes,
+                          unsigned flags) {
     cl_ulong origin = 0;
     double begin = INFINITY, end = -INFINITY;
     bool ordered = true;
@@ -98,7 +101,8 @@ static void find_lanes(struct plan *plan, unsigned flags, struct lane *lanes, st
     for (size_t i = 0; i < plan->count; i++) {
         struct lane *lane = lane_of(lanes, &plan->commands[i], flags);
         if (lane && !lane->queue)
-            *lane = (struct lane){cl_queue(plan->context, (size_t)(lane - lanes), err), i, i, -INFINITY};
+            *lane = (struct lane){cl_queue(plan->context, (size_t)(lane - lanes), err), i, i,
+                                  -INFINITY};
         if (lane)
             lane->last = i;
     }
@@ -120,9 +124,11 @@ bool plan_run(struct plan *plan, unsigned flags, struct timing *timing, struct e
         if (!lane)
             continue;
         // Events cost time, so a sample has only those that bound it.
-        const bool watched = use_events && (flags & PLAN_PROFILE || i == lane->first || i == lane->last);
+        const bool watched =
+            use_events && (flags & PLAN_PROFILE || i == lane->first || i == lane->last);
         if (waited)
-            command->queued_ms = command->submitted_ms = command->start_ms = (clock_now() - start) * 1e3;
+            command->queued_ms = command->submitted_ms = command->start_ms =
+                (clock_now() - start) * 1e3;
         if (enqueue(plan, lane->queue, command, watched ? &events[i] : NULL, err) && waited) {
             cl_check(clFinish(lane->queue), "clFinish", command->name, err);
             command->end_ms = (clock_now() - start) * 1e3;

@@ -38,18 +38,14 @@ static struct label measured(const json_t *device, const char *key, const char *
     return isnan(rate) ? (struct label){""} : units_rate(rate, unit);
 }
 
-static void add_device(struct page *page, const json_t *object) {
+void report_device_facts(struct page *page, const json_t *object, const char *indent) {
     struct device device;
     device_from_json(&device, object);
     const struct device_score score = device_score(&device);
-    page_gap(page);
-    page_line(page, STYLE_HEADING, "%c%2lld  %s", device.is_default ? '*' : ' ',
-              (long long)device.index, device.name);
-    page->lines[page->count - 1].key = device.index;
-    page_wrap(page, STYLE_PLAIN, "     ", "%s, %zu units, %s; %s, driver %s; id %s", device.type,
+    page_wrap(page, STYLE_PLAIN, indent, "%s, %zu units, %s; %s, driver %s; id %s", device.type,
               (size_t)device.compute_units, units_bytes((double)device.global_bytes).text,
               device.platform, device.driver, device.id);
-    page_wrap(page, STYLE_PLAIN, "     ", "Score %lld = %lld vendor (%s) + %lld GPU + %lld version",
+    page_wrap(page, STYLE_PLAIN, indent, "Score %lld = %lld vendor (%s) + %lld GPU + %lld version",
               (long long)score.total, (long long)score.vendor, device.vendor, (long long)score.gpu,
               (long long)score.version);
     static const char *const RATES[][3] = {{"fp32", "fp32_gflops", "FLOP/s"},
@@ -64,58 +60,43 @@ static void add_device(struct page *page, const json_t *object) {
                 label_of("%s %s", RATES[i][0], measured(object, RATES[i][1], RATES[i][2]).text)
                     .text);
     if (rates.length)
-        page_wrap(page, STYLE_GOOD, "     ", "Measured %s", rates.data);
+        page_wrap(page, STYLE_GOOD, indent, "Measured %s", rates.data);
     if (device.duplicate_of >= 0)
-        page_line(page, STYLE_WARN, "     The same hardware as device %lld",
+        page_wrap(page, STYLE_WARN, indent, "The same hardware as device %lld",
                   (long long)device.duplicate_of);
     text_free(&rates);
 }
 
 void report_devices(struct page *page, const json_t *result) {
     add_platforms(page, json_object_get(result, "platforms"));
-    FOR_EACH_ITEM (device, json_object_get(result, "devices"))
-        add_device(page, device);
+    FOR_EACH_ITEM (device, json_object_get(result, "devices")) {
+        page_gap(page);
+        page_line(page, STYLE_HEADING, "%c%2lld  %s", field_flag(device, "default") ? '*' : ' ',
+                  (long long)field_int(device, "index"), field_text(device, "name"));
+        report_device_facts(page, device, "     ");
+    }
     if (!*field_text(result, "default_reason"))
         return;
     page_gap(page);
     page_line(page, STYLE_DIM, "* is the default: %s.", field_text(result, "default_reason"));
 }
 
-void report_info(struct page *page, const json_t *result) {
-    report_properties(page, result, NULL);
+void report_check(struct page *page, const json_t *check) {
+    const bool warns = field_is(check, "status", "warn"), fails = field_is(check, "status", "fail");
+    page_wrap(
+        page,
+        fails   ? STYLE_BAD
+        : warns ? STYLE_WARN
+                : STYLE_PLAIN,
+        label_of("  %-4s  %-13s ", field_text(check, "status"), field_text(check, "name")).text,
+        "%s", field_text(check, "detail"));
+    if (warns || fails)
+        page_wrap(page, STYLE_PLAIN, label_of("%21s ", "fix:").text, "%s",
+                  field_text(check, "fix"));
 }
 
-void report_properties(struct page *page, const json_t *result, const char *pattern) {
-    enum { NAME_COLUMNS = 46 };
-    FOR_EACH_ITEM (device, json_object_get(result, "devices")) {
-        page_gap(page);
-        page_line(page, STYLE_HEADING, "Device %lld: %s", (long long)field_int(device, "index"),
-                  field_text(device, "name"));
-        const char *group = "";
-        FOR_EACH_ITEM (row, json_object_get(device, "rows")) {
-            if (!job_property_matches(row, pattern))
-                continue;
-            if (!field_is(row, "group", group)) {
-                page_gap(page);
-                page_line(page, STYLE_HEADING, "%s", group = field_text(row, "group"));
-            }
-            const struct label lead = label_of("  %-*s ", NAME_COLUMNS, field_text(row, "name"));
-            const char *text = field_text_or(row, "text", field_text(row, "error"));
-            const bool beside = strlen(lead.text) + page_columns(text) <= page->width;
-            if (!beside)
-                page_line(page, STYLE_PLAIN, "%s", lead.text);
-            page_wrap(page, json_object_get(row, "error") ? STYLE_WARN : STYLE_PLAIN,
-                      beside ? lead.text : "      ", "%s%s",
-                      json_object_get(row, "error") ? "failed: " : "", text);
-        }
-        if (!*group)
-            page_line(page, STYLE_DIM, "  No property matches.");
-    }
-}
-
-void report_doctor(struct page *page, const json_t *result) {
+void report_checks(struct page *page, const json_t *result) {
     const json_t *checks = json_object_get(result, "checks");
-    size_t warnings = 0, failures = 0;
     int64_t section = -2;
     FOR_EACH_ITEM (check, checks) {
         const bool of_device = json_is_integer(json_object_get(check, "device")) &&
@@ -131,23 +112,23 @@ void report_doctor(struct page *page, const json_t *result) {
                               field_text(device, "name"));
             section = own;
         }
-        const bool warns = field_is(check, "status", "warn"),
-                   fails = field_is(check, "status", "fail");
-        warnings += warns;
-        failures += fails;
-        page_wrap(
-            page,
-            fails   ? STYLE_BAD
-            : warns ? STYLE_WARN
-                    : STYLE_PLAIN,
-            label_of("  %-4s  %-13s ", field_text(check, "status"), field_text(check, "name")).text,
-            "%s", field_text(check, "detail"));
-        if (warns || fails)
-            page_wrap(page, STYLE_PLAIN, label_of("%21s ", "fix:").text, "%s",
-                      field_text(check, "fix"));
+        report_check(page, check);
     }
-    page_gap(page);
+}
+
+void report_tally(struct page *page, const json_t *checks) {
+    size_t warnings = 0, failures = 0;
+    FOR_EACH_ITEM (check, checks) {
+        warnings += field_is(check, "status", "warn");
+        failures += field_is(check, "status", "fail");
+    }
     if (json_array_size(checks))
         page_line(page, failures ? STYLE_BAD : STYLE_GOOD, "%zu checks: %zu failed, %zu warned.",
                   json_array_size(checks), failures, warnings);
+}
+
+void report_doctor(struct page *page, const json_t *result) {
+    report_checks(page, result);
+    page_gap(page);
+    report_tally(page, json_object_get(result, "checks"));
 }

@@ -19,8 +19,7 @@ static char *printable(const char *format, va_list args, bool keep_newlines) {
     return text_take(&text);
 }
 
-// The bytes and the columns of the first character.
-static size_t first_character(const char *text, size_t *columns) {
+size_t page_character(const char *text, size_t *columns) {
     size_t bytes = 1;
     while (((uint8_t)text[bytes] & 0xc0) == 0x80)
         bytes++;
@@ -33,14 +32,14 @@ static size_t first_character(const char *text, size_t *columns) {
 size_t page_columns(const char *text) {
     size_t total = 0;
     for (size_t columns; *text; total += columns)
-        text += first_character(text, &columns);
+        text += page_character(text, &columns);
     return total;
 }
 
 size_t page_fit(const char *text, size_t columns) {
     size_t bytes = 0;
     for (size_t width; text[bytes]; columns -= width) {
-        const size_t next = first_character(text + bytes, &width);
+        const size_t next = page_character(text + bytes, &width);
         if (width > columns)
             break;
         bytes += next;
@@ -48,10 +47,12 @@ size_t page_fit(const char *text, size_t columns) {
     return bytes;
 }
 
-static void add(struct page *page, char *text, enum style style, int64_t key) {
+static struct line *add(struct page *page, char *text, enum style style) {
     for (size_t length = strlen(text); length && text[length - 1] == ' ';)
         text[--length] = '\0';
-    *MEM_PUSH(page->lines, page->count) = (struct line){text, style, key};
+    struct line *line = MEM_PUSH(page->lines, page->count);
+    *line = (struct line){.text = text, .style = style, .key = -1};
+    return line;
 }
 
 void page_release(struct page *page) {
@@ -65,13 +66,13 @@ void page_release(struct page *page) {
 void page_line(struct page *page, enum style style, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    add(page, printable(format, args, false), style, -1);
+    add(page, printable(format, args, false), style);
     va_end(args);
 }
 
 void page_gap(struct page *page) {
     if (page->count && *page->lines[page->count - 1].text)
-        add(page, mem_strdup(""), STYLE_PLAIN, -1);
+        add(page, mem_strdup(""), STYLE_PLAIN);
 }
 
 // Takes `text`. A word that is longer than a line stays whole, so that it can be copied.
@@ -89,7 +90,7 @@ static void wrap(struct page *page, enum style style, const char *lead, char *te
         text_addf(&line, "%*s", at == text ? 0 : (int)indent, "");
         text_add_printable(&line, at == text ? lead : "", false);
         text_add_bytes(&line, at, length);
-        add(page, text_take(&line), style, -1);
+        add(page, text_take(&line), style);
         at += length + (at[length] != '\0');
     } while (*at);
     free(text);
@@ -117,14 +118,20 @@ void page_params(struct page *page, const char *name, const json_t *params) {
     text_free(&text);
 }
 
-struct label page_bar(const struct page *page, double share, size_t columns) {
-    struct text bar = {0};
-    for (size_t i = 0; i < (size_t)lround(fmin(fmax(share, 0), 1) * (double)columns); i++)
-        text_add(&bar, page->bar ? page->bar : "#");
-    struct label label;
-    TEXT_COPY(label.text, text_get(&bar));
-    text_free(&bar);
-    return label;
+struct bar page_bar(const struct page *page, double share, size_t columns) {
+    const double length = fmin(fmax(share, 0), 1) * (double)columns;
+    struct text text = {0};
+    for (size_t i = 0; i < (size_t)lround(length); i++)
+        text_add(&text, page->glyphs->bar);
+    struct bar bar;
+    TEXT_COPY(bar.text, text.length ? text.data : length > 0 ? page->glyphs->thin_bar : "");
+    text_free(&text);
+    return bar;
+}
+
+size_t page_bar_room(const struct page *page, size_t taken) {
+    enum { FEWEST = 8, USUAL = 16, MOST = 80 };
+    return MIN(MAX(page->width, taken + FEWEST) - taken, page->height ? MOST : USUAL);
 }
 
 struct table table_start(const char *layout) {
@@ -142,7 +149,7 @@ struct table table_start(const char *layout) {
 void table_row(struct table *table, enum style style, int64_t key) {
     while (table->cell_count < table->row_count * table->columns)
         *MEM_PUSH(table->cells, table->cell_count) = mem_strdup("");
-    *MEM_PUSH(table->rows, table->row_count) = (struct line){NULL, style, key};
+    *MEM_PUSH(table->rows, table->row_count) = (struct line){.style = style, .key = key};
 }
 
 void table_cell(struct table *table, const char *format, ...) {
@@ -175,6 +182,19 @@ static void measure(const struct table *table, size_t room, size_t *widths) {
     }
 }
 
+// Names tend to differ in their ends, so a cell that is too wide loses a part of its middle.
+static void add_cut(struct text *line, const char *cell, size_t width, const char *sign) {
+    const size_t own = page_columns(cell), tail = width / 3;
+    text_add_bytes(line, cell, page_fit(cell, own > width ? width - 1 - tail : width));
+    if (own <= width)
+        return;
+    const char *end = cell + page_fit(cell, own - tail);
+    size_t columns;
+    while (page_columns(end) > tail)
+        end += page_character(end, &columns);
+    text_addf(line, "%s%s", sign, end);
+}
+
 void table_end(struct table *table, struct page *page) {
     size_t widths[TABLE_MOST_COLUMNS] = {0};
     measure(table, page->width, widths);
@@ -189,11 +209,12 @@ void table_end(struct table *table, struct page *page) {
             if (!width)
                 continue;
             text_addf(&line, "%*s", table->layout[column] == '>' ? (int)(width - own) : 0, "");
-            text_add_bytes(&line, cell, page_fit(cell, own > width ? width - 1 : width));
-            text_add(&line, own > width ? "~" : "");
+            add_cut(&line, cell, width, page->glyphs->cut);
             text_addf(&line, "%*s", (int)(before + width + 2 - page_columns(line.data)), "");
         }
-        add(page, text_take(&line), table->rows[row].style, table->rows[row].key);
+        struct line *added = add(page, text_take(&line), table->rows[row].style);
+        added->key = table->rows[row].key;
+        added->sticks = row == 0;
     }
     for (size_t i = 0; i < table->cell_count; i++)
         free(table->cells[i]);

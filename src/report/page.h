@@ -3,18 +3,21 @@
 #pragma once
 
 #include "model/field.h"
+#include "report/glyphs.h"
 
 enum style { STYLE_PLAIN, STYLE_HEADING, STYLE_DIM, STYLE_GOOD, STYLE_WARN, STYLE_BAD };
 
 struct line {
     char *text;
     enum style style;
+    bool sticks; // a table's heading, which stays in view while its rows scroll
     int64_t key; // what the line stands for, where it can be chosen; otherwise -1
 };
 
 struct page {
     size_t width;
-    const char *bar; // the character that bars are made of; NULL is "#"
+    size_t height; // of the screen that it will be on, or 0
+    const struct glyphs *glyphs;
     struct line *lines;
     size_t count;
 };
@@ -28,7 +31,12 @@ void page_wrap(struct page *page, enum style style, const char *lead, const char
 void page_fact(struct page *page, const char *name, const char *format, ...) PRINTF_LIKE(3, 4);
 void page_params(struct page *page, const char *name, const json_t *params);
 
-struct label page_bar(const struct page *page, double share, size_t columns);
+struct bar {
+    char text[4 * 100];
+};
+struct bar page_bar(const struct page *page, double share, size_t columns);
+size_t page_bar_room(const struct page *page, size_t taken); // for a bar beside so many columns
+size_t page_character(const char *text, size_t *columns); // the bytes and the columns of the first
 size_t page_columns(const char *text);
 size_t page_fit(const char *text, size_t columns); // how many bytes of it fit
 

@@ -1,5 +1,7 @@
 #include "store/sql.h"
 
+#include "base/mem.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -33,10 +35,19 @@ static sqlite3_stmt *select_ids(struct store *store, const char *selector, struc
     return sql_query(store, err, "SELECT run FROM tags WHERE name = ? ORDER BY run", "s", selector);
 }
 
-json_t *store_select(struct store *store, const char *selector, struct error *err) {
+static json_t *ids_of(struct store *store, const char *selector, struct error *err) {
     json_t *ids = json_array();
     for (sqlite3_stmt *row = select_ids(store, selector, err); sql_row(store, row, err);)
         json_array_append_new(ids, json_integer(sqlite3_column_int64(row, 0)));
+    return unless_failed(ids, err);
+}
+
+json_t *store_all(struct store *store, struct error *err) {
+    return ids_of(store, "all", err);
+}
+
+json_t *store_select(struct store *store, const char *selector, struct error *err) {
+    json_t *ids = ids_of(store, selector, err);
     if (!err->kind && !json_array_size(ids))
         error_set(err, ERROR_USAGE, "no stored run is called '%s'; `clscope history` lists them",
                   selector);
@@ -51,12 +62,17 @@ static json_t *read_summary(struct store *store, sqlite3_stmt *row, struct error
 }
 
 json_t *store_load(struct store *store, int64_t id, enum detail detail, struct error *err) {
+    static const char *const QUERIES[] = {
+        [DETAIL_SUMMARY] = "SELECT " SUMMARY_COLUMNS " FROM records WHERE run = ?",
+        [DETAIL_PROFILE] = "SELECT json_remove(details, '$.samples_ms', '$.timeline', '$.output') "
+                           "FROM records WHERE run = ?",
+        [DETAIL_WHOLE] = "SELECT " SUMMARY_COLUMNS ", details FROM records WHERE run = ?"};
     json_t *run = NULL;
-    sqlite3_stmt *row = sql_query(
-        store, err, "SELECT " SUMMARY_COLUMNS ", details FROM records WHERE run = ?", "i", id);
+    sqlite3_stmt *row = sql_query(store, err, QUERIES[detail], "i", id);
     while (sql_row(store, row, err)) {
-        run = read_summary(store, row, err);
-        if (detail != DETAIL_SUMMARY)
+        run =
+            detail == DETAIL_PROFILE ? sql_json(store, row, 0, err) : read_summary(store, row, err);
+        if (detail == DETAIL_WHOLE)
             json_object_update_new(run, sql_json(store, row, 3, err));
     }
     if (!run && !err->kind)
@@ -72,10 +88,37 @@ json_t *store_load(struct store *store, int64_t id, enum detail detail, struct e
     return unless_failed(run, err);
 }
 
-json_t *store_list(struct store *store, const struct run_filter *filter, struct error *err) {
-    // Only the conditions in use are written, so that SQLite can choose an index. Values are bound.
+// Adds a condition for each word, and gives the patterns that they refer to.
+static json_t *add_matches(struct text *sql, const char *words) {
+    enum { MOST_WORDS = 8 };
+    json_t *patterns = json_array();
+    for (const char *at = words ? words : "";
+         *(at += strspn(at, " ")) && json_array_size(patterns) < MOST_WORDS;) {
+        struct text pattern = {0};
+        for (text_add(&pattern, "%"); *at && *at != ' '; at++)
+            text_addf(&pattern, "%s%c", strchr("%_\\", *at) ? "\\" : "", *at);
+        text_add(&pattern, "%");
+        const struct label like =
+            label_of("LIKE json_extract(?13, '$[%zu]') ESCAPE '\\'", json_array_size(patterns));
+        text_addf(sql,
+                  " AND (workload || ' ' || kind || ' ' || status || ' ' || source || ' ' || host "
+                  "|| ' ' || device_name || ' ' ||"
+                  " driver || ' ' || started || ' ' || ifnull(problem, '') %s OR id IN (SELECT run "
+                  "FROM tags WHERE name %s))",
+                  like.text, like.text);
+        json_array_append_new(patterns, field_new_text(pattern.data));
+        text_free(&pattern);
+    }
+    return patterns;
+}
+
+// Runs `before`, the filter's conditions, and `after`; ?14 and ?15 are its limit and its offset.
+// Only the conditions in use are written, so that SQLite can choose an index. Values are bound.
+static sqlite3_stmt *query_filtered(struct store *store, const struct run_filter *filter,
+                                    const char *before, const char *after, struct error *err) {
     const struct {
-        const char *value, *sql;
+        const void *value;
+        const char *sql;
     } conditions[] = {
         {filter->workload, "workload = ?1"},
         {filter->kind, "kind = ?2"},
@@ -94,18 +137,51 @@ json_t *store_list(struct store *store, const struct run_filter *filter, struct 
         {filter->model, "device_model = ?9"},
         {filter->platform, "platform = ?10"},
         {filter->source_hash, "source_hash = ?11"},
+        {filter->problem, "problem = ?12"},
+        {filter->device_id, "device_id = ?16"},
     };
     struct text sql = {0};
-    text_add(&sql, "SELECT " SUMMARY_COLUMNS " FROM runs JOIN records ON run = id WHERE 1");
-    for (size_t i = 0; i < sizeof conditions / sizeof *conditions; i++)
+    text_addf(&sql, "%s WHERE 1", before);
+    for (size_t i = 0; i < COUNT_OF(conditions); i++)
         if (conditions[i].value)
             text_join(&sql, " AND ", conditions[i].sql);
-    text_add(&sql, " ORDER BY started DESC, id DESC LIMIT ?12");
-    sqlite3_stmt *row = sql_query(
-        store, err, sql.data, "sssssssssssi", filter->workload, filter->kind, filter->status,
+    json_t *patterns = add_matches(&sql, filter->match);
+    text_join(&sql, " ", after);
+    sqlite3_stmt *statement = sql_query(
+        store, err, sql.data, "ssssssssssskjiis", filter->workload, filter->kind, filter->status,
         filter->source, filter->host, filter->tag, filter->since, filter->device, filter->model,
-        filter->platform, filter->source_hash, filter->limit ? (int64_t)filter->limit : -1);
+        filter->platform, filter->source_hash, filter->problem, patterns,
+        filter->limit ? (int64_t)filter->limit : -1, (int64_t)filter->offset, filter->device_id);
+    json_decref(patterns);
     text_free(&sql);
+    return statement;
+}
+
+int64_t store_count(struct store *store, const struct run_filter *filter, struct error *err) {
+    return sql_finish(store, query_filtered(store, filter, "SELECT count(*) FROM runs", "", err),
+                      err);
+}
+
+static const char *order_of(const char *name) {
+    static const char *const ORDERS[][2] = {{"oldest", "started, id"},
+                                            {"fastest", "median_ms NULLS LAST, id"},
+                                            {"slowest", "median_ms DESC, id DESC"},
+                                            {"workload", "workload, started, id"},
+                                            {"host", "host, started, id"}};
+    for (size_t i = 0; name && i < COUNT_OF(ORDERS); i++)
+        if (text_equal(ORDERS[i][0], name))
+            return ORDERS[i][1];
+    return "started DESC, id DESC";
+}
+
+json_t *store_list(struct store *store, const struct run_filter *filter, struct error *err) {
+    // The ids are found first, so that only the records that are wanted are read.
+    const char *order = order_of(filter->order);
+    sqlite3_stmt *row = query_filtered(
+        store, filter,
+        "SELECT " SUMMARY_COLUMNS
+        " FROM runs JOIN records ON run = id WHERE id IN (SELECT id FROM runs",
+        label_of("ORDER BY %s LIMIT ?14 OFFSET ?15) ORDER BY %s", order, order).text, err);
     json_t *runs = json_array();
     while (sql_row(store, row, err))
         json_array_append_new(runs, read_summary(store, row, err));

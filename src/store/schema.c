@@ -19,7 +19,11 @@ static const char *const MIGRATIONS[] = {
     " median_ms REAL, gflops REAL, gbps REAL);"
     "CREATE INDEX runs_by_batch ON runs (batch);"
     "CREATE INDEX runs_by_time ON runs (started);"
-    "CREATE INDEX runs_by_workload ON runs (workload, kind, started);"
+    "CREATE INDEX runs_by_workload ON runs (workload, started);"
+    "CREATE INDEX runs_by_kind ON runs (kind, workload, started);"
+    "CREATE INDEX runs_by_host ON runs (host, started);"
+    "CREATE INDEX runs_by_device ON runs (device_id, host, started);"
+    "CREATE INDEX runs_by_median ON runs (median_ms);"
     "CREATE TABLE records ("
     " run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,"
     " summary TEXT NOT NULL, details TEXT NOT NULL);"
@@ -29,12 +33,25 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE tags ("
     " name TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,"
     " PRIMARY KEY (name, run)) WITHOUT ROWID;"
-    "CREATE INDEX tags_by_run ON tags (run);",
+    "CREATE INDEX tags_by_run ON tags (run);"
+    "CREATE VIEW run_list AS SELECT id, kind, source, started, host, device_name, driver, workload,"
+    " problem, params, status, median_ms, gflops, gbps,"
+    " (SELECT json_extract(summary, '$.positions_per_s') FROM records WHERE run = id) AS positions_per_s,"
+    " (SELECT group_concat(name, ' ') FROM tags WHERE run = id) AS tags FROM runs;"
+    "CREATE VIEW trial_list AS SELECT run, number + 1 AS trial, status, median_ms,"
+    " json_extract(record, '$.params') AS params, json_extract(record, '$.message') AS message FROM trials;"
+    "CREATE VIEW sample_list AS SELECT run, key + 1 AS sample, value AS ms"
+    " FROM records, json_each(details, '$.samples_ms');"
+    "CREATE VIEW kernel_list AS SELECT run, json_extract(value, '$.name') AS name,"
+    " json_extract(value, '$.calls') AS calls, json_extract(value, '$.total_ms') AS total_ms"
+    " FROM records, json_each(details, '$.kernels');"
+    "CREATE VIEW layer_list AS SELECT run, json_extract(value, '$.name') AS name,"
+    " json_extract(value, '$.total_ms') AS total_ms, json_extract(value, '$.max_error') AS max_error"
+    " FROM records, json_each(details, '$.layers');",
     // clang-format on
 };
 
-// The schema's version, once the file is known to be ours or empty.
-static int64_t read_version(struct store *store, struct error *err) {
+int64_t schema_version(struct store *store, struct error *err) {
     // One statement, since another process may be creating the schema just now.
     sqlite3_stmt *row =
         sql_query(store, err,
@@ -60,11 +77,13 @@ static int64_t read_version(struct store *store, struct error *err) {
     return version;
 }
 
-bool schema_prepare(struct store *store, struct error *err) {
-    if (read_version(store, err) == (int64_t)COUNT_OF(MIGRATIONS) || err->kind)
-        return !err->kind;
+bool schema_is_current(int64_t version) {
+    return version == (int64_t)COUNT_OF(MIGRATIONS);
+}
+
+bool schema_migrate(struct store *store, struct error *err) {
     store_begin(store, err);
-    for (size_t step = (size_t)read_version(store, err); step < COUNT_OF(MIGRATIONS); step++)
+    for (size_t step = (size_t)schema_version(store, err); step < COUNT_OF(MIGRATIONS); step++)
         sql_script(store, MIGRATIONS[step], err);
     sql_script(store,
                label_of("PRAGMA application_id = %d; PRAGMA user_version = %zu", APPLICATION_ID,

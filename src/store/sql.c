@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-enum { BUSY_MS = 60000 };
+enum { BUSY_MS = 60000, STEPS_BETWEEN_LOOKS = 10000 };
 
 static bool check(struct store *store, int code, struct error *err) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
@@ -14,8 +14,11 @@ static bool check(struct store *store, int code, struct error *err) {
     const char *advice = code == SQLITE_NOTADB || code == SQLITE_CORRUPT
                              ? "; it is left as it is. Move it away, or name another with --db"
                          : code == SQLITE_BUSY ? "; another program has held it for a minute"
-                         : code == SQLITE_FULL ? "; free some space, or name another with --db"
-                                               : "; name another with --db";
+                         : code == SQLITE_READONLY
+                             ? "; make it and its folder writable, or name another with --db"
+                         : code == SQLITE_FULL || code == SQLITE_IOERR
+                             ? "; free some space, or name another with --db"
+                             : "; name another with --db";
     if (!err->kind)
         error_set(err, ERROR_FAILED, "the database %s: %s%s", store->path,
                   sqlite3_errmsg(store->db), advice);
@@ -95,6 +98,16 @@ char *store_path(const char *given) {
     return path ? path : mem_strdup("clscope.db");
 }
 
+// A command that only reads leaves an older file as it is, and migrates a copy in memory.
+static void move_to_memory(struct store *store, struct error *err) {
+    sqlite3 *file = store->db;
+    sqlite3_open(":memory:", &store->db);
+    sqlite3_backup *backup = sqlite3_backup_init(store->db, "main", file, "main");
+    sqlite3_backup_step(backup, -1);
+    check(store, sqlite3_backup_finish(backup), err);
+    sqlite3_close(file);
+}
+
 struct store *store_open(const char *path, bool to_write, struct error *err) {
     struct store *store = mem_alloc(1, sizeof *store);
     store->path = mem_strdup(path);
@@ -112,10 +125,29 @@ struct store *store_open(const char *path, bool to_write, struct error *err) {
     // The journal stays the default one: WAL does not work on the NFS homes of clusters.
     if (!err->kind)
         sqlite3_busy_timeout(store->db, BUSY_MS);
-    if (sql_script(store, "PRAGMA foreign_keys = ON", err) && schema_prepare(store, err))
+    if (!schema_is_current(schema_version(store, err)) && !err->kind) {
+        if (!to_write)
+            move_to_memory(store, err);
+        schema_migrate(store, err);
+    }
+    if (sql_script(store, "PRAGMA foreign_keys = ON", err))
         return store;
     store_close(store);
     return NULL;
+}
+
+static int on_progress(void *context) {
+    struct store *store = context;
+    store->gave_way |= store->is_needed();
+    return store->gave_way;
+}
+
+bool store_give_way(struct store *store, bool (*is_needed)(void)) {
+    const bool gave_way = store->gave_way;
+    store->is_needed = is_needed;
+    store->gave_way = false;
+    sqlite3_progress_handler(store->db, STEPS_BETWEEN_LOOKS, is_needed ? on_progress : NULL, store);
+    return gave_way;
 }
 
 void store_close(struct store *store) {

@@ -11,6 +11,8 @@ struct store {
     char *path;
     int64_t batch; // 0 until something is saved
     size_t depth;  // of store_begin
+    bool (*is_needed)(void);
+    bool gave_way;
 };
 
 // Binds one argument for each letter of `types`: i int64_t, f double (NaN is NULL), s string (or
@@ -28,4 +30,7 @@ int64_t sql_finish(struct store *store, sqlite3_stmt *statement, struct error *e
 bool sql_script(struct store *store, const char *sql, struct error *err);
 json_t *sql_json(struct store *store, sqlite3_stmt *statement, int column, struct error *err);
 
-bool schema_prepare(struct store *store, struct error *err);
+// The schema's version, once the file is known to be ours or empty.
+int64_t schema_version(struct store *store, struct error *err);
+bool schema_is_current(int64_t version);
+bool schema_migrate(struct store *store, struct error *err);

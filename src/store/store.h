@@ -32,17 +32,28 @@ bool store_end(struct store *store, struct error *err);
 // The ids that RUNS names: an id, a tag, all, last or last~N. None is ERROR_USAGE.
 json_t *store_select(struct store *store, const char *selector, struct error *err);
 
-enum detail { DETAIL_SUMMARY, DETAIL_NO_TRIALS, DETAIL_WHOLE };
+json_t *store_all(struct store *store, struct error *err); // every id, even if there is none
+// DETAIL_PROFILE is only `kernels` and `layers`.
+enum detail { DETAIL_SUMMARY, DETAIL_PROFILE, DETAIL_WHOLE };
 json_t *store_load(struct store *store, int64_t id, enum detail detail, struct error *err);
 
 struct run_filter { // NULL matches anything
     const char *workload, *kind, *status, *source, *host, *tag, *since;
     const char *device; // an id, an index, a type, or part of the device's or platform's name
-    const char *model, *platform, *source_hash;
-    uint64_t limit; // 0 is none
+    const char *device_id, *model, *platform, *source_hash;
+    const json_t *problem;
+    const char *match;      // words, each of which is in some name of the run, in any letter case
+    const char *order;      // one of STORE_ORDERS
+    uint64_t offset, limit; // a limit of 0 is none
 };
 
-// Summaries, newest first.
+#define STORE_ORDERS "newest oldest fastest slowest workload host"
+int64_t store_count(struct store *store, const struct run_filter *filter, struct error *err);
+// Summaries; newest first, unless there is an order.
 json_t *store_list(struct store *store, const struct run_filter *filter, struct error *err);
+
+// From now on, a statement fails as soon as `is_needed`, which may be NULL, is true. Gives whether
+// one has failed so since the last call.
+bool store_give_way(struct store *store, bool (*is_needed)(void));
 
 bool store_tag_is_valid(const char *tag, struct error *err);

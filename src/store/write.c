@@ -19,6 +19,12 @@ static void save_trial(struct store *store, int64_t run, int64_t number, const j
             number, status_name(status_of(trial)), field_real(trial, "median_ms"), trial);
 }
 
+static void save_tags(struct store *store, int64_t id, const json_t *tags, struct error *err) {
+    FOR_EACH_ITEM (tag, tags)
+        SQL(store, err, "INSERT OR IGNORE INTO tags VALUES (?, ?)", "si", json_string_value(tag),
+            id);
+}
+
 static int64_t id_of(struct store *store, const struct run *run, struct error *err) {
     return SQL(store, err, "SELECT id FROM runs WHERE uid = ?", "s", run->uid);
 }
@@ -50,9 +56,7 @@ static int64_t save_run(struct store *store, const struct run *run, struct error
     SQL(store, err, "INSERT OR REPLACE INTO records VALUES (?, ?, ?)", "ijj", id, summary, details);
     json_decref(summary);
     json_decref(details);
-    FOR_EACH_ITEM (tag, run->tags)
-        SQL(store, err, "INSERT OR IGNORE INTO tags VALUES (?, ?)", "si", json_string_value(tag),
-            id);
+    save_tags(store, id, run->tags, err);
     return id;
 }
 
@@ -84,6 +88,8 @@ bool store_import(struct store *store, struct run *run, bool *added, struct erro
         SQL(store, err, "DELETE FROM trials WHERE run = ?", "i", run->id);
         FOR_EACH_ITEM (trial, trials)
             save_trial(store, run->id, (int64_t)trial_at, trial, err);
+    } else {
+        save_tags(store, run->id, run->tags, err);
     }
     return store_end(store, err);
 }

@@ -5,35 +5,69 @@
 
 enum action {
     ACTION_NONE,
+    // In every view.
     ACTION_UP,
     ACTION_DOWN,
     ACTION_PAGE_UP,
     ACTION_PAGE_DOWN,
     ACTION_TOP,
     ACTION_BOTTOM,
-    ACTION_OPEN,
-    ACTION_BACK,
+    ACTION_LEFT,
+    ACTION_RIGHT,
     ACTION_NEXT_TAB,
-    ACTION_TAB_DEVICES,
-    ACTION_TAB_JOB,
-    ACTION_TAB_HISTORY,
+    ACTION_PREVIOUS_TAB,
+    ACTION_TAB,
+    ACTION_BACK,
+    ACTION_CANCEL,
+    ACTION_REFRESH,
+    ACTION_SUSPEND,
+    ACTION_HELP,
+    ACTION_QUIT,
+    // In the views that list them, which may give one key different meanings.
+    ACTION_OPEN,
+    ACTION_FILTER,
+    ACTION_MARK,
+    ACTION_COMPARE,
+    ACTION_SORT,
     ACTION_RUN,
     ACTION_TUNE,
     ACTION_DOCTOR,
-    ACTION_CANCEL,
-    ACTION_FILTER,
-    ACTION_REDRAW,
-    ACTION_HELP,
-    ACTION_QUIT,
+    ACTION_DIFFERENCES,
+    ACTION_CHANGE,
+    ACTION_CLEAR,
+    ACTION_START,
+    ACTION_ZOOM_IN,
+    ACTION_ZOOM_OUT,
+    ACTION_EARLIER,
+    ACTION_LATER,
+    ACTION_RESUME,
+    ACTION_TAG,
+    ACTION_DELETE,
+    ACTION_EXPORT,
     ACTION_COUNT,
 };
 
+enum { KEYS_PER_ACTION = 5 };
+
 struct binding {
-    int keys[3];
-    const char *shown, *word, *help; // `word` is for the footer
+    int keys[KEYS_PER_ACTION];
+    const char *shown, *word, *help; // `word` is for the footer, with `shown` up to its first comma
 };
 
 extern const struct binding BINDINGS[ACTION_COUNT];
 
-enum action keys_action(int key);
-bool keys_is_erase(int key);
+// `own` are the view's actions, which end with ACTION_NONE and may be NULL.
+enum action keys_action(int key, const enum action *own);
+
+// What a key does to a line that is being typed.
+enum edit {
+    EDIT_NONE,
+    EDIT_TYPE,
+    EDIT_ERASE,
+    EDIT_ERASE_WORD,
+    EDIT_ERASE_ALL,
+    EDIT_COMPLETE,
+    EDIT_ACCEPT,
+    EDIT_ABANDON
+};
+enum edit keys_edit(int key);

@@ -3,15 +3,17 @@
 #include "base/mem.h"
 
 #include <curses.h>
-#include <langinfo.h>
 #include <signal.h>
 #include <termios.h>
 #include <unistd.h>
 
+enum { PAIR_BAR = STYLE_BAD + 1 };
+
 static SCREEN *screen;
-static bool coloured;
+static bool coloured, cursor_shown;
 static struct termios original;
-static char leave_sequence[128];
+static sigset_t waiting_mask;
+static char leave_sequence[160];
 static volatile sig_atomic_t must_end, interrupted;
 
 static void on_signal(int number) {
@@ -29,9 +31,10 @@ static void on_crash(int number) {
     raise(number);
 }
 
-static void prepare_for_crashes(void) {
+static void prepare_for_crashes(bool has_pointer) {
     static const char *const CAPABILITIES[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
     struct text leave = {0};
+    text_add(&leave, has_pointer ? "\033[?1006;1000l" : "");
     for (size_t i = 0; i < COUNT_OF(CAPABILITIES); i++) {
         const char *sequence = tigetstr(CAPABILITIES[i]);
         text_add(&leave, sequence ? sequence : "");
@@ -44,11 +47,21 @@ static void prepare_for_crashes(void) {
                   &(struct sigaction){.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND}, NULL);
 }
 
-bool terminal_open(struct error *err) {
-    // Before newterm, which would otherwise install handlers that exit.
+// These signals arrive only within terminal_wait, so that none falls between a look and a wait.
+static void take_signals(void) {
     static const int ENDING[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(ENDING); i++)
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGWINCH);
+    for (size_t i = 0; i < COUNT_OF(ENDING); i++) {
         sigaction(ENDING[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+        sigaddset(&held, ENDING[i]);
+    }
+    sigprocmask(SIG_BLOCK, &held, &waiting_mask);
+}
+
+bool terminal_open(struct error *err) {
+    take_signals(); // before newterm, which would otherwise install handlers that exit
     tcgetattr(STDIN_FILENO, &original);
     screen = newterm(NULL, stdout, stdin);
     if (!screen || !tigetstr("cup")) {
@@ -58,75 +71,120 @@ bool terminal_open(struct error *err) {
             "this terminal (TERM=%s) cannot show the UI; `clscope --help` lists the commands",
             getenv("TERM") ? getenv("TERM") : "");
     }
-    prepare_for_crashes();
     cbreak();
     noecho();
     keypad(stdscr, TRUE);
     nodelay(stdscr, TRUE);
-    set_escdelay(25);
-    curs_set(0);
+    set_escdelay(20);
+    mouseinterval(0);
+    prepare_for_crashes(
+        mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL) !=
+        0);
     const char *no_color = getenv("NO_COLOR");
     coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
                use_default_colors() == OK;
-    if (coloured) { // on the terminal's own background, light or dark
+    if (coloured) { // on the terminal's own background; yellow would vanish on a light one
         init_pair(STYLE_GOOD, COLOR_GREEN, -1);
         init_pair(STYLE_WARN, COLOR_MAGENTA, -1);
         init_pair(STYLE_BAD, COLOR_RED, -1);
+        init_pair(PAIR_BAR, COLOR_CYAN, -1);
     }
     return true;
 }
 
 void terminal_close(void) {
-    if (!screen)
-        return;
-    endwin();
-    delscreen(screen);
+    if (screen) {
+        endwin();
+        delscreen(screen);
+    }
     screen = NULL;
-}
-
-const struct glyphs *terminal_glyphs(void) {
-    static const struct glyphs UNICODE = {"\u2588", "\u2500", "\u25b8"}, ASCII = {"#", "-", ">"};
-    return text_equal(nl_langinfo(CODESET), "UTF-8") ? &UNICODE : &ASCII;
-}
-
-bool terminal_must_end(void) {
-    return must_end;
+    sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
 }
 
 size_t terminal_rows(void) {
     return (size_t)MAX(LINES, 1);
 }
-
 size_t terminal_columns(void) {
     return (size_t)MAX(COLS, 1);
 }
 
-int terminal_key(void) {
+struct input terminal_input(void) {
     if (interrupted) {
         interrupted = 0;
-        return '\003';
+        return (struct input){.kind = INPUT_KEY, .key = '\003'};
     }
-    const int key = getch();
-    return key == ERR ? TERMINAL_NO_KEY : key;
+    for (int key; (key = getch()) != ERR;) {
+        MEVENT event;
+        if (key != KEY_MOUSE)
+            return (struct input){.kind = key == KEY_RESIZE ? INPUT_RESIZE : INPUT_KEY, .key = key};
+        if (getmouse(&event) == OK &&
+            event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED))
+            return (struct input){.kind = event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
+                                          : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
+                                                                           : INPUT_WHEEL_DOWN,
+                                  .row = (size_t)MAX(event.y, 0),
+                                  .column = (size_t)MAX(event.x, 0)};
+    }
+    return (struct input){.kind = INPUT_NONE};
+}
+
+bool terminal_has_input(void) {
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+}
+
+bool terminal_wait(struct pollfd *fds, size_t count, int ms) {
+    const struct timespec limit = {ms / 1000, ms % 1000 * 1000000L};
+    fds[0] = (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
+    ppoll(fds, count, ms < 0 ? NULL : &limit, &waiting_mask);
+    // ppoll leaves signals pending when a descriptor is ready.
+    sigset_t held;
+    sigprocmask(SIG_SETMASK, &waiting_mask, &held);
+    sigprocmask(SIG_SETMASK, &held, NULL);
+    return !must_end && !(fds[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
 void terminal_begin_frame(bool from_scratch) {
     erase();
+    cursor_shown = false;
     if (from_scratch)
         clearok(stdscr, TRUE);
 }
 
-size_t terminal_put(size_t row, size_t column, const char *text, enum style style, bool reversed) {
-    if (row >= terminal_rows() || column >= terminal_columns())
-        return column;
-    attr_t attributes = style == STYLE_HEADING ? A_BOLD : style == STYLE_DIM ? A_DIM : A_NORMAL;
-    if (coloured && style >= STYLE_GOOD)
-        attributes |= (attr_t)COLOR_PAIR(style);
-    attrset((int)(attributes | (reversed ? A_REVERSE : A_NORMAL)));
-    mvaddnstr((int)row, (int)column, text, (int)page_fit(text, terminal_columns() - column));
-    return column + page_columns(text);
+// Bars and marks have their colour wherever they stand in plain text.
+static short pair_of(const char *character, size_t bytes, enum style style) {
+    const struct glyphs *glyphs = glyphs_choose(true);
+    const char *const accented[] = {glyphs->marks[MARK_B], glyphs->marks[MARK_A], glyphs->bar,
+                                    glyphs->thin_bar};
+    for (size_t i = 0; bytes > 1 && style == STYLE_PLAIN && i < COUNT_OF(accented); i++)
+        if (strncmp(character, accented[i], bytes) == 0)
+            return i ? PAIR_BAR : STYLE_WARN;
+    return (short)(style >= STYLE_GOOD ? style : 0);
+}
+
+size_t terminal_put(size_t row, size_t column, size_t end, const char *text, enum style style,
+                    bool reversed) {
+    const attr_t attributes = reversed                 ? A_REVERSE
+                              : style == STYLE_HEADING ? A_BOLD
+                              : style == STYLE_DIM     ? A_DIM
+                                                       : A_NORMAL;
+    end = row < terminal_rows() ? MIN(end, terminal_columns()) : 0;
+    for (size_t bytes, width; *text; text += bytes, column += width) {
+        bytes = page_character(text, &width);
+        if (column + MAX(width, 1) > end)
+            continue;
+        const bool shows = bytes == 1 || MB_CUR_MAX > 1;
+        attr_set(attributes, (short)(coloured && !reversed ? pair_of(text, bytes, style) : 0),
+                 NULL);
+        mvaddnstr((int)row, (int)column, shows ? text : "?", shows ? (int)bytes : 1);
+    }
+    return column;
+}
+
+void terminal_show_cursor(size_t row, size_t column) {
+    cursor_shown = move((int)row, (int)column) == OK;
 }
 
 void terminal_end_frame(void) {
+    curs_set(cursor_shown);
     refresh();
 }

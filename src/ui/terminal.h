@@ -3,22 +3,35 @@
 
 #include "report/page.h"
 
-struct glyphs {
-    const char *bar, *rule, *cursor;
-};
+#include <poll.h>
 
-enum { TERMINAL_NO_KEY = -1 };
+struct input {
+    enum {
+        INPUT_NONE,
+        INPUT_KEY,
+        INPUT_CLICK,
+        INPUT_WHEEL_UP,
+        INPUT_WHEEL_DOWN,
+        INPUT_RESIZE
+    } kind;
+    int key;
+    size_t row, column; // of a click
+};
 
 bool terminal_open(struct error *err);
 void terminal_close(void);
-const struct glyphs *terminal_glyphs(void);
-bool terminal_must_end(void); // after SIGTERM or a hang-up
-
 size_t terminal_rows(void);
 size_t terminal_columns(void);
-int terminal_key(void); // never waits
+
+struct input terminal_input(void); // never waits
+bool terminal_has_input(void);
+// Waits for input, a signal, one of `fds` but the first, which is the terminal's, or `ms` if that
+// is not negative. False once the terminal is gone or the program was told to end.
+bool terminal_wait(struct pollfd *fds, size_t count, int ms);
 
 void terminal_begin_frame(bool from_scratch);
-// Cut at the right edge. Gives the column after the text.
-size_t terminal_put(size_t row, size_t column, const char *text, enum style style, bool reversed);
+// Cut before the column `end`. Gives the column after the text.
+size_t terminal_put(size_t row, size_t column, size_t end, const char *text, enum style style,
+                    bool reversed);
+void terminal_show_cursor(size_t row, size_t column); // for this frame
 void terminal_end_frame(void);

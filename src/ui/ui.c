@@ -6,131 +6,129 @@
 #include "ui/terminal.h"
 #include "ui/view.h"
 
-#include <unistd.h>
-
-enum { HISTORY_LIMIT = 1000, MOST_NOTES = 20 };
-
-void ui_push(struct ui *ui, const struct view *view) {
-    if (ui->depths[ui->tab] + 1 < MOST_DEPTH)
-        ui->places[ui->tab][++ui->depths[ui->tab]] = (struct place){.view = view, .chosen = -1};
-}
-
-static void load_history(struct ui *ui) {
-    errand_prepare(ui, ERRAND_HISTORY, NULL, NULL)->limit = HISTORY_LIMIT;
-    errand_start(ui, ERRAND_HISTORY, &JOB_HISTORY);
-}
-
-static void load_devices(struct ui *ui) {
-    errand_prepare(ui, ERRAND_DEVICES, NULL, NULL);
-    errand_start(ui, ERRAND_DEVICES, &JOB_DEVICES);
-}
-
-void ui_show_tab(struct ui *ui, size_t tab) {
-    ui->depths[ui->tab] = 0;
-    ui->tab = tab;
-    if (tab == TAB_HISTORY)
-        load_history(ui);
-}
-
-static void type(struct ui *ui, int key) {
-    char *text = ui->filter.text;
-    const size_t length = strlen(text);
-    const enum action action = keys_action(key);
-    if (key >= ' ' && key <= '~' && length + 1 < sizeof ui->filter.text)
-        text_format(text + length, 2, "%c", key);
-    else if (keys_is_erase(key) && length)
-        text[length - 1] = '\0';
-    else if (action == ACTION_BACK)
-        *text = '\0';
-    ui->typing = action != ACTION_BACK && action != ACTION_OPEN;
-}
-
-static void quit(struct ui *ui, bool confirmed) {
-    ui->quitting = confirmed || !ui_is_working(ui);
-    ui->asked_to_quit = true;
-    ui->message = label_of("A job is running. Press q again to cancel it and quit.");
-}
-
-static void press(struct ui *ui, int key) {
-    const struct place *place = &ui->places[ui->tab][ui->depths[ui->tab]];
-    const enum action action = ui->typing ? ACTION_NONE : keys_action(key);
-    const bool asked = ui->asked_to_quit;
-    ui->asked_to_quit = false;
-    *ui->message.text = '\0';
-    if (ui->typing)
-        type(ui, key);
-    else if (action == ACTION_QUIT || (key == '\003' && !ui_is_working(ui)))
-        quit(ui, asked);
-    else if (action == ACTION_CANCEL && ui_is_working(ui))
-        job_cancel(ui->errands[ERRAND_WORK].job);
-    else if (action == ACTION_BACK)
-        ui->depths[ui->tab] -= ui->depths[ui->tab] > 0;
-    else if (action >= ACTION_NEXT_TAB && action <= ACTION_TAB_HISTORY)
-        ui_show_tab(ui, action == ACTION_NEXT_TAB ? (ui->tab + 1) % TAB_COUNT
-                                                  : action - ACTION_TAB_DEVICES);
-    else if (action == ACTION_HELP && place->view != &VIEW_HELP)
-        ui_push(ui, &VIEW_HELP);
-    else if (place->view->act)
-        place->view->act(ui, action, place->chosen);
-    frame_draw(ui, action);
-}
+enum { WHEEL_LINES = 3 };
+static const double TICK_SECONDS = 0.2; // between frames that only show progress
 
 // True if one of them has just ended.
 static bool step_errands(struct ui *ui) {
     bool ended = false;
-    for (struct errand *errand = ui->errands; errand < ui->errands + ERRAND_COUNT; errand++) {
-        if (!errand->job || errand->done)
-            continue;
-        errand->done = job_step(errand->job);
-        ended |= errand->done;
-        if (errand != &ui->errands[ERRAND_WORK])
-            continue;
-        if (json_array_size(ui->notes) < MOST_NOTES)
-            json_array_extend(ui->notes, errand->job->notes);
-        json_array_clear(errand->job->notes);
-        if (errand->done) { // both may now have more to show
-            load_history(ui);
-            load_devices(ui);
-        }
-    }
+    for (size_t i = 0; i < ERRAND_COUNT; i++)
+        ended |= errand_step(ui, &ui->errands[i]);
+    ui->stale |= ended;
     return ended;
 }
 
-// Without a job there is no time limit, so an idle UI uses no CPU. False if the terminal is gone.
+// A click chooses a line, and opens one that was chosen already.
+static void click(struct ui *ui, struct input input) {
+    for (const struct hotspot *spot = ui->hotspots; spot < ui->hotspots + ui->hotspot_count;
+         spot++) {
+        if (input.row != spot->row || input.column < spot->from || input.column >= spot->to)
+            continue;
+        if (spot->view)
+            ui_show(ui, spot->view);
+        else
+            ui_act(ui, spot->action);
+        return;
+    }
+    scroll_prepare(ui);
+    struct place *place = ui_place(ui, ui->view);
+    const size_t row = input.row - FRAME_HEADER_ROWS;
+    const bool on_page = row < ui->page_rows && place->top + row < ui->page.count &&
+                         input.column <= ui->page.width + 2;
+    const int64_t key = on_page ? ui->page.lines[place->top + row].key : -1;
+    if (key >= 0 && key == place->chosen)
+        ui_act(ui, keys_action('\n', ui->view->actions));
+    else if (key >= 0)
+        place->chosen = key;
+}
+
+// True if the whole screen must be drawn anew.
+static bool take(struct ui *ui, struct input input) {
+    const enum action action = keys_action(input.key, ui->view->actions);
+    ui->stale |= input.kind == INPUT_RESIZE;
+    if (input.kind == INPUT_RESIZE)
+        return true;
+    *ui->message.text = '\0';
+    if (*ui->prompt.question.text) {
+        if (input.kind == INPUT_KEY)
+            prompt_press(ui, input.key);
+        ui->stale = true;
+    } else if (input.kind == INPUT_CLICK) {
+        click(ui, input);
+    } else if (input.kind != INPUT_KEY) {
+        for (size_t i = 0; i < WHEEL_LINES; i++)
+            ui_act(ui, input.kind == INPUT_WHEEL_UP ? ACTION_UP : ACTION_DOWN);
+    } else if (action == ACTION_TAB) {
+        ui_show_tab(ui, (enum tab)(input.key - '1'));
+    } else {
+        ui_act(ui, input.key == '\003' && !queue_current(ui) ? ACTION_QUIT : action);
+    }
+    ui->stale |= ui->view->shows_choice;
+    return action == ACTION_REFRESH;
+}
+
+// Without a job there is no time limit, so an idle UI uses no CPU.
 static bool wait_for_news(const struct ui *ui) {
-    struct pollfd fds[1 + ERRAND_COUNT * CREW_MOST_FDS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
+    static struct pollfd fds[1 + (ERRAND_COUNT + 1) * CREW_MOST_FDS];
     size_t count = 1;
     int wait_ms = -1;
-    for (const struct errand *errand = ui->errands; errand < ui->errands + ERRAND_COUNT; errand++)
-        if (errand->job && !errand->done) {
-            const int own = job_wait_ms(errand->job);
-            count += job_fds(errand->job, fds + count);
-            wait_ms = wait_ms < 0 ? own : MIN(wait_ms, own);
+    for (size_t i = 0; i <= ERRAND_COUNT; i++) {
+        const struct errand *errand = i < ERRAND_COUNT ? &ui->errands[i] : queue_current(ui);
+        if (!errand || !errand->words || errand->done)
+            continue;
+        const int own = errand->job ? job_wait_ms(errand->job) : 0;
+        count += errand->job ? job_fds(errand->job, fds + count) : 0;
+        wait_ms = wait_ms < 0 ? own : MIN(wait_ms, own);
+    }
+    return terminal_wait(fds, count, wait_ms);
+}
+
+static void loop(struct ui *ui) {
+    double drawn = 0;
+    do {
+        for (struct input input; !ui->quitting && (input = terminal_input()).kind;) {
+            const bool from_scratch = take(ui, input);
+            // The key is answered first. What it asked for is then loaded before the next one,
+            // which may have been typed ahead to act on it.
+            frame_draw(ui, from_scratch);
+            while (step_errands(ui))
+                frame_draw(ui, false);
         }
-    poll(fds, count, wait_ms);
-    return !(fds[0].revents & (POLLHUP | POLLERR | POLLNVAL));
+        const bool ended = step_errands(ui) | queue_step(ui);
+        if (ended || clock_now() > drawn + TICK_SECONDS) {
+            ui->stale |= ended || (ui->view->ticks && (queue_current(ui) || !ui->devices));
+            frame_draw(ui, false);
+            drawn = clock_now();
+        }
+    } while (!ui->quitting && wait_for_news(ui));
 }
 
 bool ui_run(const struct request *base, struct error *err) {
     if (!terminal_open(err))
         return false;
-    struct ui ui = {
-        .base = base,
-        .notes = json_array(),
-        .places = {{{&VIEW_DEVICES, 0, -1}}, {{&VIEW_JOB, 0, -1}}, {{&VIEW_HISTORY, 0, -1}}}};
-    load_devices(&ui);
-    double drawn = 0;
-    do {
-        for (int key; !ui.quitting && (key = terminal_key()) != TERMINAL_NO_KEY;)
-            press(&ui, key);
-        if (step_errands(&ui) || clock_now() > drawn + 0.1) {
-            frame_draw(&ui, ACTION_NONE);
-            drawn = clock_now();
-        }
-    } while (!ui.quitting && !terminal_must_end() && wait_for_news(&ui));
+    struct ui *ui = mem_alloc(1, sizeof *ui);
+    *ui = (struct ui){.base = base,
+                      .bad_platforms = json_array(),
+                      .marked_devices = {-1, -1},
+                      .marked_runs = {-1, -1},
+                      .form = {.ticked = json_object(), .values = json_object()},
+                      .wanted_row = -1,
+                      .run_order = {"newest"},
+                      .export_format = {"json"}};
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        ui->places[i].chosen = -1;
+    devices_load(ui);
+    ui_show(ui, &VIEW_DEVICES);
+    frame_draw(ui, false);
+    loop(ui);
     terminal_close();
+    queue_release(ui);
     for (size_t i = 0; i < ERRAND_COUNT; i++)
-        errand_release(&ui.errands[i]);
-    json_decref(ui.notes);
+        errand_release(&ui->errands[i]);
+    page_release(&ui->page);
+    json_t *owned[] = {ui->devices, ui->runs, ui->bad_platforms, ui->form.ticked, ui->form.values};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        json_decref(owned[i]);
+    free(ui);
     return true;
 }

@@ -122,7 +122,8 @@ static json_t *answer(struct server *server, const json_t *request) {
     } else if (field_is(request, "op", "inspect")) {
         announce(server, "prepare", -1);
         json_object_set_new(reply, WORKLOAD_INSPECTED,
-                            workload_find(field_text(request, "workload"))->inspect(field_text(request, "path"), &err));
+                            workload_find(field_text(request, "workload"))
+                                ->inspect(field_text(request, "path"), &err));
     } else if (field_is(request, "op", "release")) {
         on_activity(server, ACTIVITY_RELEASE, -1);
         harness_close(server->harness);

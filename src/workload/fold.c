@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+#define SCAN_OPERATIONS "sum min max"
+#define REDUCE_OPERATIONS SCAN_OPERATIONS " argmax sumsq dot"
+
 static bool parse_part(struct formula *formula, const json_t *problem, const char *name,
                        const char *otherwise, const char *variables, struct error *err) {
     const char *source = field_text_or(problem, name, otherwise);
@@ -131,8 +134,7 @@ static bool define(struct task *task, const json_t *options, const struct device
         field_set_flag(task->problem, "exclusive", json_object_get(options, "exclusive") != NULL);
     return option_count(options, "size", ladder_size(&LADDER, device, rung), UINT64_C(1) << 50,
                         task->problem, err) &&
-           define_operator(task, options, scan ? "sum min max" : "sum min max argmax sumsq dot",
-                           err);
+           define_operator(task, options, scan ? SCAN_OPERATIONS : REDUCE_OPERATIONS, err);
 }
 
 static struct cost cost(const json_t *problem) {
@@ -163,18 +165,20 @@ static bool make_odd(struct task *task, size_t index) {
 }
 
 #define OPERATOR_OPTIONS                                                                           \
-    {"size", "ELEMENTS", "the length of the input"},                                               \
-        {"map", "EXPR", "applied to each element first; over x, y and the index i"},               \
-        {"combine", "EXPR", "an associative operator over a and b"}, {                             \
-        "init", "EXPR", "the value to start from"                                                  \
+    {"size", "ELEMENTS", "the length of the input", NULL},                                         \
+        {"map", "EXPR", "applied to each element first; over x, y and the index i", NULL},         \
+        {"combine", "EXPR", "an associative operator over a and b", NULL}, {                       \
+        "init", "EXPR", "the value to start from", NULL                                            \
     }
 
 static const struct workload_option REDUCE_OPTIONS[] = {
-    {"op", "NAME", "sum, min, max, argmax, sumsq or dot"}, OPERATOR_OPTIONS, {0}};
-static const struct workload_option SCAN_OPTIONS[] = {
-    {"op", "NAME", "sum, min or max"},
+    {"op", "NAME", "sum, min, max, argmax, sumsq or dot", REDUCE_OPERATIONS},
     OPERATOR_OPTIONS,
-    {"exclusive", NULL, "leave each element out of its own result"},
+    {0}};
+static const struct workload_option SCAN_OPTIONS[] = {
+    {"op", "NAME", "sum, min or max", SCAN_OPERATIONS},
+    OPERATOR_OPTIONS,
+    {"exclusive", NULL, "leave each element out of its own result", NULL},
     {0}};
 
 static const struct parameter_spec REDUCE_GPU[] = {

@@ -10,11 +10,11 @@
 enum { LONGEST_SIDE = 1 << 30 };
 
 static const struct workload_option OPTIONS[] = {
-    {"size", "N|MxNxK", "C is M by N, and each element sums K products"},
-    {"batch", "N", "products done at once, laid one after another"},
-    {"transpose", "nn|nt|tn|tt", "whether A and B are stored transposed"},
-    {"alpha", "X", "factor on the product (1)"},
-    {"beta", "X", "factor on what C held (0)"},
+    {"size", "N|MxNxK", "C is M by N, and each element sums K products", NULL},
+    {"batch", "N", "products done at once, laid one after another", NULL},
+    {"transpose", "nn|nt|tn|tt", "whether A and B are stored transposed", "nn nt tn tt"},
+    {"alpha", "X", "factor on the product (1)", NULL},
+    {"beta", "X", "factor on what C held (0)", NULL},
     {0},
 };
 
@@ -159,7 +159,8 @@ static const struct variant_spec VARIANTS[] = {
      SPLIT_HINTS, "tensor"},
     {"tensor_fp64", HAS_DOUBLES, HAS_DOUBLES, DOUBLES, DOUBLES_RULES, SPLIT_HINTS, "tensor_fp64"},
     {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS, "tensor"},
-    {"gpu", NULL, "not (cpu or " HAS_TENSOR " or " HAS_DOUBLES ")", GPU, GPU_RULES, GPU_HINTS, NULL},
+    {"gpu", NULL, "not (cpu or " HAS_TENSOR " or " HAS_DOUBLES ")", GPU, GPU_RULES, GPU_HINTS,
+     NULL},
     {0},
 };
 

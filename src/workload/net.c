@@ -1,4 +1,5 @@
-// The forward pass of a Leela Zero residual network. The kernels' files say what each parameter means.
+// The forward pass of a Leela Zero residual network. The kernels' files say what each parameter
+// means.
 #include "base/mem.h"
 #include "base/units.h"
 #include "model/precision.h"
@@ -11,29 +12,35 @@
 enum { MOST_THREADS = 16 };
 
 static const struct workload_option OPTIONS[] = {
-    {"weights", "FILE", "a Leela Zero weights file, plain or gzip"},
-    {"shape", "BLOCKSxFILTERS", "seeded random weights of this shape instead"},
-    {"batch", "N", "positions evaluated at once"},
-    {"moves", "MOVES", "the position, such as \"Q16 D4 pass\""},
-    {"threads", "N", "batches in flight, each on a queue of its own"},
+    {"weights", "FILE", "a Leela Zero weights file, plain or gzip", NULL},
+    {"shape", "BLOCKSxFILTERS", "seeded random weights of this shape instead", NULL},
+    {"batch", "N", "positions evaluated at once", NULL},
+    {"moves", "MOVES", "the position, such as \"Q16 D4 pass\"", NULL},
+    {"threads", "N", "batches in flight, each on a queue of its own", NULL},
     {0},
 };
 
 #define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
 #define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
 #define LARGE "batch * ceil(side / 4) ** 2 >= 256"
-#define RELAXED {"RELAXED", "[0, 1]", "0"}
+#define RELAXED                                                                                    \
+    { "RELAXED", "[0, 1]", "0" }
 // Halves keep too few bits of F(4x4)'s large cells for it to be their default.
-#define WINOGRAD {"WINOGRAD", "[2, 4]", "2 if precision == 'fp16' else 4"}
-#define GPU_TRANSFORMS \
-    WINOGRAD, {"SLAB", "[4, 8, 16, 32, 64]", "32 if " LARGE " else 8"}, \
-    {"CHANNELS", "[1, 2, 4]", "1"}, {"GROUP", "[32, 64, 128, 224, 256, 416, 800]", "416 if " LARGE " else 224"}
+#define WINOGRAD                                                                                   \
+    { "WINOGRAD", "[2, 4]", "2 if precision == 'fp16' else 4" }
+#define GPU_TRANSFORMS                                                                             \
+    WINOGRAD, {"SLAB", "[4, 8, 16, 32, 64]", "32 if " LARGE " else 8"},                            \
+        {"CHANNELS", "[1, 2, 4]", "1"}, {                                                          \
+        "GROUP", "[32, 64, 128, 224, 256, 416, 800]", "416 if " LARGE " else 224"                  \
+    }
 #define TRANSFORM_RULE "GROUP <= max_group and CHANNELS <= SLAB"
 #define TRANSFORM_ITEMS "ceil(side / WINOGRAD) ** 2 * SLAB // CHANNELS"
-#define TRANSFORM_HINT \
-    "min(" TRANSFORM_ITEMS ", 4 * max_group) <= 4 * GROUP and GROUP < " TRANSFORM_ITEMS " + 64 and " \
+#define TRANSFORM_HINT                                                                             \
+    "min(" TRANSFORM_ITEMS ", 4 * max_group) <= 4 * GROUP and GROUP < " TRANSFORM_ITEMS            \
+    " + 64 and "                                                                                   \
     "GROUP * CHANNELS <= 832 and (WINOGRAD == 2 or CHANNELS < 4)"
-#define TILE_HINT "TILE_N < 2 * max(filters, 16) and TILE_M < 2 * max(32, batch * ceil(side / WINOGRAD) ** 2)"
+#define TILE_HINT                                                                                  \
+    "TILE_N < 2 * max(filters, 16) and TILE_M < 2 * max(32, batch * ceil(side / WINOGRAD) ** 2)"
 
 static const struct parameter_spec GPU[] = {
     GPU_TRANSFORMS,
@@ -43,27 +50,35 @@ static const struct parameter_spec GPU[] = {
     {"REG_M", "[4, 8]", "8 if " LARGE " else 4"},
     {"REG_N", "[4, 8]", "8 if " LARGE " else 4"},
     {"LANES_N", "[4, 8]", "8 if " LARGE " else 4"},
-    {"STAGES", "[0, 3, 4] if nvidia >= 80 and precision != 'fp16' else [0]", "0 if " LARGE " else 4"},
+    {"STAGES", "[0, 3, 4] if nvidia >= 80 and precision != 'fp16' else [0]",
+     "0 if " LARGE " else 4"},
     RELAXED,
     {0},
 };
 static const char *const GPU_RULES[] = {TRANSFORM_RULE, GEMM_GPU_RULES, NULL};
-static const char *const GPU_HINTS[] = {TRANSFORM_HINT, TILE_HINT, "REG_M * REG_N >= 32 or not " LARGE, NULL};
+static const char *const GPU_HINTS[] = {TRANSFORM_HINT, TILE_HINT,
+                                        "REG_M * REG_N >= 32 or not " LARGE, NULL};
 
 static const struct parameter_spec DIRECT[] = {
-    {"WARPS", "[2, 4, 8, 12, 16]", "12 if batch * side * side >= 128 * units else 8 if batch * side * side >= 24 * units else 4"},
+    {"WARPS", "[2, 4, 8, 12, 16]",
+     "12 if batch * side * side >= 128 * units else 8 if batch * side * side >= 24 * units else 4"},
     {"WARP_M", "[16, 32]", "16"},
-    {"TILE_N", "[64, 128, 192, 256]", "(128 if filters % 192 else 192) if batch * side * side >= 80 * units and filters > 64 else 64"},
+    {"TILE_N", "[64, 128, 192, 256]",
+     "(128 if filters % 192 else 192) if batch * side * side >= 80 * units and filters > 64 else "
+     "64"},
     {"TAPS", "[3, 9]", "9"},
     {"STAGES", "[2, 3, 4, 6]", "3"},
     RELAXED,
     {0},
 };
-#define DIRECT_BYTES "STAGES * 32 * (TAPS * TILE_N + WARPS * WARP_M + 12 + 2 * (side + 1 if TAPS == 9 else 1))"
-#define DIRECT_RULE \
-    "32 * WARPS <= max_group and WARP_M * (TILE_N + 8 * TAPS) // 32 + 32 <= min(255, 2048 // WARPS)"
+#define DIRECT_BYTES                                                                               \
+    "STAGES * 32 * (TAPS * TILE_N + WARPS * WARP_M + 12 + 2 * (side + 1 if TAPS == 9 else 1))"
+#define DIRECT_RULE                                                                                \
+    "32 * WARPS <= max_group and WARP_M * (TILE_N + 8 * TAPS) // 32 + 32 <= min(255, 2048 // "     \
+    "WARPS)"
 static const char *const DIRECT_RULES[] = {DIRECT_RULE, DIRECT_BYTES " <= local_bytes", NULL};
-static const char *const HOPPER_RULES[] = {DIRECT_RULE, "WARPS % 4 == 0", DIRECT_BYTES " <= 226 * 1024", NULL};
+static const char *const HOPPER_RULES[] = {DIRECT_RULE, "WARPS % 4 == 0",
+                                           DIRECT_BYTES " <= 226 * 1024", NULL};
 static const char *const DIRECT_HINTS[] = {"TILE_N < filters + 64", NULL};
 
 static const struct parameter_spec CPU[] = {
@@ -93,27 +108,36 @@ static const struct variant_spec VARIANTS[] = {
     {0},
 };
 
-static bool find_shape(struct task *task, const json_t *options, struct weights *shape, struct error *err) {
+static bool find_shape(struct task *task, const json_t *options, struct weights *shape,
+                       struct error *err) {
     const json_t *file = json_object_get(options, WORKLOAD_INSPECTED);
     const char *given = field_text_or(options, "shape", NULL);
     if (file && given)
         return FAIL(err, ERROR_USAGE, "give either --weights or --shape");
     if (file) {
         field_set_text(task->input, "weights", field_text(file, "path"));
-        *shape = (struct weights){.blocks = field_size(file, "blocks"), .filters = field_size(file, "filters"), .side = field_size(file, "side")};
+        *shape = (struct weights){.blocks = field_size(file, "blocks"),
+                                  .filters = field_size(file, "filters"),
+                                  .side = field_size(file, "side")};
     }
     uint64_t sides[2] = {shape->blocks, shape->filters};
-    if (given && (units_parse_sides(given, sides, 2, err) != 2 || sides[0] > NET_MAX_BLOCKS || sides[1] < 1 || sides[1] > NET_MAX_FILTERS))
-        return FAIL(err, ERROR_USAGE, "--shape '%s' is not BLOCKSxFILTERS, such as 6x64, up to %dx%d", given, NET_MAX_BLOCKS, NET_MAX_FILTERS);
+    if (given && (units_parse_sides(given, sides, 2, err) != 2 || sides[0] > NET_MAX_BLOCKS ||
+                  sides[1] < 1 || sides[1] > NET_MAX_FILTERS))
+        return FAIL(err, ERROR_USAGE,
+                    "--shape '%s' is not BLOCKSxFILTERS, such as 6x64, up to %dx%d", given,
+                    NET_MAX_BLOCKS, NET_MAX_FILTERS);
     shape->blocks = sides[0];
     shape->filters = sides[1];
     return true;
 }
 
-static bool define(struct task *task, const json_t *options, const struct device *device, size_t rung, struct error *err) {
+static bool define(struct task *task, const json_t *options, const struct device *device,
+                   size_t rung, struct error *err) {
     static const struct ladder BLOCKS = {{15, 6, 6, 6}, {6, 6, 6, 6}, 1};
     static const struct ladder FILTERS = {{192, 128, 64, 32}, {64, 64, 32, 32}, 8};
-    struct weights shape = {.blocks = ladder_size(&BLOCKS, device, rung), .filters = ladder_size(&FILTERS, device, rung), .side = 19};
+    struct weights shape = {.blocks = ladder_size(&BLOCKS, device, rung),
+                            .filters = ladder_size(&FILTERS, device, rung),
+                            .side = 19};
     if (!find_shape(task, options, &shape, err))
         return false;
     field_set_size(task->problem, "blocks", shape.blocks);
@@ -132,11 +156,13 @@ static json_t *inspect(const char *path, struct error *err) {
     struct weights shape;
     if (!weights_read(path, true, &shape, err))
         return NULL;
-    json_t *found = json_pack("{sisisi}", "blocks", (int)shape.blocks, "filters", (int)shape.filters, "side", (int)shape.side);
+    json_t *found = json_pack("{sisisi}", "blocks", (int)shape.blocks, "filters",
+                              (int)shape.filters, "side", (int)shape.side);
     char *whole = realpath(path, NULL);
     field_set_text(found, "path", whole);
     if (!whole)
-        error_set(err, ERROR_USAGE, "%s is not a plain file; each worker must be able to read it", path);
+        error_set(err, ERROR_USAGE, "%s is not a plain file; each worker must be able to read it",
+                  path);
     free(whole);
     weights_release(&shape);
     return found;
@@ -146,10 +172,12 @@ static json_t *inspect(const char *path, struct error *err) {
 // does, so that the rate never passes the hardware's and two forms of one network compare by it.
 static struct cost cost(const json_t *problem) {
     const double filters = field_real(problem, "filters"), side = field_real(problem, "side");
-    const double threads = field_real(problem, "threads"), bytes = (double)precision_of(problem)->bytes;
+    const double threads = field_real(problem, "threads"),
+                 bytes = (double)precision_of(problem)->bytes;
     const double cells = 36 * pow(ceil(side / 4), 2) * field_real(problem, "batch");
     const double pairs = filters * (NET_PLANES + 2 * field_real(problem, "blocks") * filters);
-    const double work = bytes * 1.8 * cells * fmax(filters + 15, 32); // F(2x2,3x3) has the most cells
+    const double work =
+        bytes * 1.8 * cells * fmax(filters + 15, 32); // F(2x2,3x3) has the most cells
     return (struct cost){.flops = 2 * cells * pairs * threads,
                          .bytes = bytes * 9 * pairs,
                          .footprint = bytes * (36 + 16) * pairs + 3 * work * threads,
@@ -160,14 +188,17 @@ static struct cost cost(const json_t *problem) {
 
 static struct label describe(const json_t *problem) {
     const uint64_t side = field_size(problem, "side"), threads = field_size(problem, "threads");
-    return label_of("%" PRIu64 "x%" PRIu64 "%s b%" PRIu64 "%s %s", field_size(problem, "blocks"), field_size(problem, "filters"),
-                    side == 19 ? "" : label_of(" on %" PRIu64, side).text, field_size(problem, "batch"),
-                    threads > 1 ? label_of(" t%" PRIu64, threads).text : "", field_text(problem, "precision"));
+    return label_of(
+        "%" PRIu64 "x%" PRIu64 "%s b%" PRIu64 "%s %s", field_size(problem, "blocks"),
+        field_size(problem, "filters"), side == 19 ? "" : label_of(" on %" PRIu64, side).text,
+        field_size(problem, "batch"), threads > 1 ? label_of(" t%" PRIu64, threads).text : "",
+        field_text(problem, "precision"));
 }
 
 static bool make_odd(struct task *task, size_t index) {
     json_object_clear(task->input);
-    json_object_update_new(task->problem, json_pack("{sisisisisi}", "blocks", 1, "filters", 37, "side", 7, "batch", 3, "threads", 1));
+    json_object_update_new(task->problem, json_pack("{sisisisisi}", "blocks", 1, "filters", 37,
+                                                    "side", 7, "batch", 3, "threads", 1));
     return index == 0;
 }
 

@@ -1,15 +1,24 @@
 // The device's ceilings, a problem for each figure. It needs no tuning: each space is so small that
 // every run tries all of it.
+#include "workload/peak.h"
+
 #include "base/mem.h"
 #include "base/units.h"
 #include "workload/builtin.h"
 
-#define FIGURES                                                                                    \
-    "all fp32 fp64 fp16 i32 tensor tensor_fp64 read write copy working_set local upload download " \
-    "upload_pinned download_pinned latency"
+#define ARITHMETIC_FIGURES "fp32 fp64 fp16 i32 tensor tensor_fp64"
+#define HOST_FIGURES "upload download upload_pinned download_pinned latency"
+#define FIGURES "all " ARITHMETIC_FIGURES " read write copy working_set local " HOST_FIGURES
+
+enum peak_kind peak_kind_of(const char *figure) {
+    return text_has_word(ARITHMETIC_FIGURES, figure) ? PEAK_ARITHMETIC
+           : text_has_word(HOST_FIGURES, figure)     ? PEAK_HOST
+           : text_equal(figure, "working_set")       ? PEAK_CACHES
+                                                     : PEAK_MEMORY;
+}
 
 static const struct workload_option OPTIONS[] = {
-    {"figure", "NAME", "one figure only, such as fp32, read or latency"}, {0}};
+    {"figure", "NAME", "one figure only, such as fp32, read or latency", FIGURES}, {0}};
 
 #define WGMMA "nvidia == 90 and figure == 'tensor'"
 #define GROUP                                                                                      \
@@ -37,7 +46,8 @@ static const struct parameter_spec LOCAL[] = {
 static const struct variant_spec VARIANTS[] = {
     {"arithmetic", NULL, "figure in ['fp32', 'fp64', 'fp16', 'i32']", ARITHMETIC, NULL, NULL, NULL},
     {"tensor", NULL, "figure in ['tensor', 'tensor_fp64']", TENSOR, NULL, NULL, NULL},
-    {"stream", NULL, "figure in ['read', 'write', 'copy', 'working_set']", STREAM, NULL, NULL, NULL},
+    {"stream", NULL, "figure in ['read', 'write', 'copy', 'working_set']", STREAM, NULL, NULL,
+     NULL},
     {"local", NULL, "figure == 'local'", LOCAL, NULL, NULL, NULL},
     {"host", NULL,
      "figure in ['upload', 'download', 'upload_pinned', 'download_pinned', 'latency']", NULL, NULL,
@@ -88,9 +98,9 @@ static bool define(struct task *task, const json_t *options, const struct device
 static struct cost cost(const json_t *problem) {
     const char *figure = field_text(problem, "figure");
     const double bytes = (double)field_size(problem, "bytes");
-    const char *unit = text_has_word("fp32 fp64 fp16 tensor tensor_fp64", figure) ? "FLOP/s"
-                       : text_equal(figure, "i32")                                ? "OP/s"
-                                                                                  : "B/s";
+    const char *unit = text_equal(figure, "i32")                 ? "OP/s"
+                       : peak_kind_of(figure) == PEAK_ARITHMETIC ? "FLOP/s"
+                                                                 : "B/s";
     return (struct cost){.footprint = 2 * bytes,
                          .largest = bytes,
                          .rate_unit = text_equal(figure, "latency") ? NULL : unit};

@@ -32,7 +32,8 @@ bool workload_has_option(const struct workload *workload, const char *name) {
 }
 
 const char *workload_file(const struct workload *workload, const json_t *options) {
-    for (const struct workload_option *option = workload->options; workload->inspect && option->name; option++)
+    for (const struct workload_option *option = workload->options;
+         workload->inspect && option->name; option++)
         if (option->argument && text_equal(option->argument, "FILE"))
             return field_text_or(options, option->name, NULL);
     return NULL;
@@ -42,7 +43,8 @@ const char *task_arithmetic(const struct task *task, const json_t *params) {
     for (const struct variant_spec *spec = task->workload->variants; spec && spec->name; spec++)
         if (spec->ceiling && field_is(params, PARAMS_VARIANT, spec->name))
             return spec->ceiling;
-    return field_is(task->problem, "precision", "fp16") ? "fp32" : field_text(task->problem, "precision");
+    return field_is(task->problem, "precision", "fp16") ? "fp32"
+                                                        : field_text(task->problem, "precision");
 }
 
 uint64_t ladder_size(const struct ladder *ladder, const struct device *device, size_t rung) {

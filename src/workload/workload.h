@@ -8,6 +8,7 @@ struct workload_option {
     const char *name;     // NULL ends the table
     const char *argument; // NULL for a flag
     const char *help;
+    const char *choices; // words for forms and completion to offer; optional
 };
 
 // Every string below is an expression over the problem's members and these constants:
@@ -57,8 +58,8 @@ struct workload {
     // `rung` is the step of the size ladder, from 0, for where no size is given.
     bool (*define)(struct task *task, const json_t *options, const struct device *device,
                    size_t rung, struct error *err);
-    // Optional. Reads the file of the option whose argument is FILE. That can take long, so a worker
-    // does it, and `define` finds what it gave among the options, as WORKLOAD_INSPECTED.
+    // Optional. Reads the file of the option whose argument is FILE. That can take long, so a
+    // worker does it, and `define` finds what it gave among the options, as WORKLOAD_INSPECTED.
     json_t *(*inspect)(const char *path, struct error *err);
     struct cost (*cost)(const json_t *problem);
     struct label (*describe)(const json_t *problem);

@@ -40,7 +40,8 @@ static struct fault worst_of(struct slice slice) {
     for (size_t row = 0; row < slice.rows; row++)
         for (size_t column = 0; column < slice.columns; column++) {
             const size_t at = row * slice.pitch + column;
-            const double got = slice.halves ? half_to_float(((const uint16_t *)slice.got)[at]) : ((const float *)slice.got)[at];
+            const double got = slice.halves ? half_to_float(((const uint16_t *)slice.got)[at])
+                                            : ((const float *)slice.got)[at];
             const double want = slice.want[row * slice.columns + column];
             const double error = isnan(got - want) ? INFINITY : fabs(got - want);
             if (error > worst.error)
@@ -51,17 +52,20 @@ static struct fault worst_of(struct slice slice) {
 }
 
 static const float *outputs_of(const struct net *net, size_t position) {
-    return (const float *)net->flights[position / net->batch].out_host.data + position % net->batch * net->out_pitch;
+    return (const float *)net->flights[position / net->batch].out_host.data +
+           position % net->batch * net->out_pitch;
 }
 
 static struct slice board_slice(const struct bench *bench, const void *got, const float *want) {
     const struct net *net = bench->state;
     const size_t filters = net->weights.filters;
-    return (struct slice){got, bench->precision->bytes == 2, want, net->points, filters, net->width,
-                          largest_of(want, net->points * filters)};
+    return (struct slice){
+        got,        bench->precision->bytes == 2,           want, net->points, filters,
+        net->width, largest_of(want, net->points * filters)};
 }
 
-static struct slice logit_slice(const struct net *net, size_t position, const float *want, bool value) {
+static struct slice logit_slice(const struct net *net, size_t position, const float *want,
+                                bool value) {
     return (struct slice){.got = outputs_of(net, position) + (value ? net->value_at : 0),
                           .want = want + (value ? net->points + 1 : 0),
                           .rows = value ? 1 : net->points + 1,
@@ -71,7 +75,8 @@ static struct slice logit_slice(const struct net *net, size_t position, const fl
 }
 
 // `layers` is as reference_run leaves it with every layer kept.
-static struct slice layer_slice(const struct bench *bench, size_t position, const float *layers, size_t layer) {
+static struct slice layer_slice(const struct bench *bench, size_t position, const float *layers,
+                                size_t layer) {
     const struct net *net = bench->state;
     const size_t board = MIN(layer, net->convolution_count), features = 3 * net->points;
     const uint8_t *got = net->flights[position / net->batch].witnessed + board * net->board_bytes;
@@ -79,20 +84,26 @@ static struct slice layer_slice(const struct bench *bench, size_t position, cons
     if (layer < net->convolution_count)
         return board_slice(bench, got, want);
     if (layer - board == HEAD_PLANES)
-        return (struct slice){got, false, want, 3, net->points, net->points, largest_of(want, features)};
+        return (struct slice){
+            got, false, want, 3, net->points, net->points, largest_of(want, features)};
     return logit_slice(net, position, want + features, layer - board == HEAD_VALUE);
 }
 
-static void report_fault(struct bench *bench, size_t position, size_t layer, struct fault fault, const char *lead) {
+static void report_fault(struct bench *bench, size_t position, size_t layer, struct fault fault,
+                         const char *lead) {
     const struct net *net = bench->state;
     const size_t side = net->weights.side, head = layer - net->convolution_count;
     const struct label element =
-        layer < net->convolution_count ? label_of("channel %zu at %s", fault.column, board_point_name(side, fault.row).text)
-        : head == HEAD_PLANES ? label_of("plane %zu at %s", fault.row, board_point_name(side, fault.column).text)
+        layer < net->convolution_count
+            ? label_of("channel %zu at %s", fault.column, board_point_name(side, fault.row).text)
+        : head == HEAD_PLANES
+            ? label_of("plane %zu at %s", fault.row, board_point_name(side, fault.column).text)
         : head == HEAD_POLICY ? label_of("the logit of %s", board_point_name(side, fault.row).text)
                               : label_of("the logit");
     data_report_wrong(bench,
-                      label_of("%s %s: %s of position %zu", lead, net_layer_name(net, layer).text, element.text, position + 1).text,
+                      label_of("%s %s: %s of position %zu", lead, net_layer_name(net, layer).text,
+                               element.text, position + 1)
+                          .text,
                       fault.got, fault.want);
 }
 
@@ -117,7 +128,8 @@ static void check_layers(struct bench *bench, size_t position, struct verdict *v
 }
 
 // Runs the pass again, with the wrong position watched.
-static void find_layer(struct bench *bench, size_t position, size_t layer, struct fault fault, struct verdict *verdict) {
+static void find_layer(struct bench *bench, size_t position, size_t layer, struct fault fault,
+                       struct verdict *verdict) {
     const struct net *net = bench->state;
     struct timing timing;
     bench_announce(bench, ACTIVITY_RUN);
@@ -130,15 +142,18 @@ static void find_layer(struct bench *bench, size_t position, size_t layer, struc
     report_fault(bench, position, layer, fault, "a fault that did not recur arose in or before");
 }
 
-static void check_position(struct bench *bench, size_t position, void *tower, struct verdict *verdict) {
+static void check_position(struct bench *bench, size_t position, void *tower,
+                           struct verdict *verdict) {
     const struct net *net = bench->state;
     const float *want = net->wanted[position];
     const float *logits = want + net->points * (net->weights.filters + 3);
-    if (!buffer_read(net->flights[position / net->batch].tower, position % net->batch * net->board_bytes,
-                     net->board_bytes, tower, bench->err))
+    if (!buffer_read(net->flights[position / net->batch].tower,
+                     position % net->batch * net->board_bytes, net->board_bytes, tower, bench->err))
         return;
-    const size_t last = net->convolution_count - 1, layers[] = {last, last + 1 + HEAD_POLICY, last + 1 + HEAD_VALUE};
-    const struct slice slices[] = {board_slice(bench, tower, want), logit_slice(net, position, logits, false),
+    const size_t last = net->convolution_count - 1,
+                 layers[] = {last, last + 1 + HEAD_POLICY, last + 1 + HEAD_VALUE};
+    const struct slice slices[] = {board_slice(bench, tower, want),
+                                   logit_slice(net, position, logits, false),
                                    logit_slice(net, position, logits, true)};
     for (size_t i = 0; i < COUNT_OF(slices) && !bench->err->kind; i++) {
         const struct fault fault = worst_of(slices[i]);
@@ -165,11 +180,14 @@ static void make_wanted(void *owner, size_t position) {
     // The short form is the tail of the long one.
     const size_t board = net->points * net->weights.filters, tail = board + 4 * net->points + 2;
     net->wanted_layers = net->wanted[0];
-    net->wanted[0] = memcpy(mem_alloc(tail, sizeof(float)), net->wanted_layers + (net->convolution_count - 1) * board,
-                            tail * sizeof(float));
+    net->wanted[0] =
+        memcpy(mem_alloc(tail, sizeof(float)),
+               net->wanted_layers + (net->convolution_count - 1) * board, tail * sizeof(float));
 }
 
-static void show_progress(void *owner) { bench_announce(owner, ACTIVITY_VERIFY); }
+static void show_progress(void *owner) {
+    bench_announce(owner, ACTIVITY_VERIFY);
+}
 
 void net_check(struct bench *bench, struct verdict *verdict) {
     const struct net *net = bench->state;

@@ -29,8 +29,10 @@ struct buffer *layout_direct(struct bench *bench, const struct unit *unit) {
         const double scale = unit_scale(unit, f);
         const size_t column = f / 32 * 32 + f % 8 / 2 * 8 + f % 32 / 8 * 2 + f % 2;
         for (size_t i = 0; i < 9 * inputs; i++) {
-            const size_t c = i / 9, eight = ((c / 16 * 9 + i % 9) * (width / 8) + column / 8) * 2 + c / 8 % 2;
-            values[eight * 64 + column % 8 * 8 + c % 8] = (float)(scale * unit->weights.values[f * inputs * 9 + i]);
+            const size_t c = i / 9,
+                         eight = ((c / 16 * 9 + i % 9) * (width / 8) + column / 8) * 2 + c / 8 % 2;
+            values[eight * 64 + column % 8 * 8 + c % 8] =
+                (float)(scale * unit->weights.values[f * inputs * 9 + i]);
         }
     }
     return upload_as(bench, values, count, 2);

@@ -12,7 +12,8 @@ struct label net_layer_name(const struct net *net, size_t layer) {
     static const char *const HEADS[HEAD_LAYERS] = {"heads", "policy", "value"};
     if (layer >= net->convolution_count)
         return label_of("%s", HEADS[layer - net->convolution_count]);
-    return layer ? label_of("block %zu%c", (layer + 1) / 2, layer % 2 ? 'a' : 'b') : label_of("input");
+    return layer ? label_of("block %zu%c", (layer + 1) / 2, layer % 2 ? 'a' : 'b')
+                 : label_of("input");
 }
 
 static bool load_weights(struct bench *bench, struct weights *weights) {
@@ -25,7 +26,8 @@ static bool load_weights(struct bench *bench, struct weights *weights) {
         weights_make(weights, bench->seed);
     else if (!weights_read(path, false, weights, bench->err))
         return false;
-    return (weights->blocks == shape.blocks && weights->filters == shape.filters && weights->side == shape.side) ||
+    return (weights->blocks == shape.blocks && weights->filters == shape.filters &&
+            weights->side == shape.side) ||
            FAIL(bench->err, ERROR_USAGE, "%s now holds a network of another shape", path);
 }
 
@@ -99,7 +101,8 @@ static json_t *output_of(const struct net *net) {
     // The winrate is that of the player to move; a v2 network gives Black's.
     const double winrate = (1 + tanh((double)out[net->value_at])) / 2;
     json_t *output = json_object();
-    field_set_real(output, "winrate", net->weights.version == 2 && net->white_to_move ? 1 - winrate : winrate);
+    field_set_real(output, "winrate",
+                   net->weights.version == 2 && net->white_to_move ? 1 - winrate : winrate);
     field_set_text(output, "to_move", net->white_to_move ? "white" : "black");
     json_object_set_new(output, "policy", field_new_reals(policy, net->points + 1));
     return output;
@@ -111,15 +114,18 @@ static void net_report(struct bench *bench, json_t *reply) {
         json_object_set_new(reply, "layers", json_array());
     json_t *layers = json_object_get(reply, "layers");
     for (size_t i = 0; i < net->convolution_count + HEAD_LAYERS; i++) {
-        json_t *layer = i < json_array_size(layers) ? json_array_get(layers, i) : field_append_object(layers);
-        json_object_update_missing_new(layer, json_pack("{sssn}", "name", net_layer_name(net, i).text, "total_ms"));
+        json_t *layer =
+            i < json_array_size(layers) ? json_array_get(layers, i) : field_append_object(layers);
+        json_object_update_missing_new(
+            layer, json_pack("{sssn}", "name", net_layer_name(net, i).text, "total_ms"));
         field_set_real(layer, "max_error", net->layer_errors[i]);
     }
     if (bench->err->kind)
         return;
     json_object_set_new(reply, "output", output_of(net));
     field_set_real(reply, "positions_per_s",
-                   (double)(net->flight_count * net->batch) * 1e3 / field_real(reply, "round_trip_ms"));
+                   (double)(net->flight_count * net->batch) * 1e3 /
+                       field_real(reply, "round_trip_ms"));
 }
 
 static void net_close(struct bench *bench) {

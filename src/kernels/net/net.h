@@ -36,9 +36,9 @@ struct net {
     struct buffer *heads, *dense[3];
     struct flight flights[CONTEXT_MOST_QUEUES];
     size_t flight_count;
-    float **wanted;        // for each position of each flight, once known: its tower, then its logits
-    float *wanted_layers;  // of the first position, likewise: every layer
-    double *layer_errors;  // of the first position
+    float **wanted; // for each position of each flight, once known: its tower, then its logits
+    float *wanted_layers; // of the first position, likewise: every layer
+    double *layer_errors; // of the first position
 };
 
 struct label net_layer_name(const struct net *net, size_t layer);

@@ -20,7 +20,9 @@ struct pass {
     const struct flight *flight;
 };
 
-static size_t param(const struct pass *pass, const char *name) { return field_size(pass->params, name); }
+static size_t param(const struct pass *pass, const char *name) {
+    return field_size(pass->params, name);
+}
 
 static size_t inputs_of(const struct pass *pass, size_t index) {
     return index ? pass->net->width : NET_PADDED_PLANES;
@@ -30,25 +32,30 @@ static struct buffer *weights_of(const struct pass *pass, size_t index) {
     struct buffer **form = &pass->net->convolutions[index].forms[pass->form];
     const struct unit unit = weights_tower(&pass->net->weights, index);
     if (!*form && !pass->bench->err->kind)
-        *form = pass->form == FORM_DIRECT ? layout_direct(pass->bench, &unit)
-                                          : layout_winograd(pass->bench, &unit, param(pass, "WINOGRAD"));
+        *form = pass->form == FORM_DIRECT
+                    ? layout_direct(pass->bench, &unit)
+                    : layout_winograd(pass->bench, &unit, param(pass, "WINOGRAD"));
     return *form;
 }
 
 // Where convolution `index` leaves its activations. A block's second adds to what is there.
 static struct buffer *activations_of(const struct pass *pass, size_t index) {
-    return index % 2 ? plan_scratch(pass->plan, "middle of a block", pass->net->batch * pass->net->board_bytes, pass->bench->err)
+    return index % 2 ? plan_scratch(pass->plan, "middle of a block",
+                                    pass->net->batch * pass->net->board_bytes, pass->bench->err)
                      : pass->flight->tower;
 }
 
-static bool adds_residual(size_t index) { return index && index % 2 == 0; }
+static bool adds_residual(size_t index) {
+    return index && index % 2 == 0;
+}
 
 static void add_witness(const struct pass *pass, size_t layer, struct buffer *buffer) {
-    plan_add_transfer(pass->plan,
-                      (struct transfer){.buffer = buffer,
-                                        .host = pass->flight->witnessed + layer * pass->net->board_bytes,
-                                        .witness_parts = pass->net->batch},
-                      pass->bench->err);
+    plan_add_transfer(
+        pass->plan,
+        (struct transfer){.buffer = buffer,
+                          .host = pass->flight->witnessed + layer * pass->net->board_bytes,
+                          .witness_parts = pass->net->batch},
+        pass->bench->err);
 }
 
 static void add_winograd(const struct pass *pass, size_t index, const char *layer) {
@@ -56,21 +63,23 @@ static void add_winograd(const struct pass *pass, size_t index, const char *laye
     struct error *err = pass->bench->err;
     const size_t side = param(pass, "WINOGRAD"), across = ceil_div(net->weights.side, side);
     const size_t tiles = net->batch * across * across, cells = (side + 2) * (side + 2);
-    const size_t plane = cells * tiles * pass->bench->precision->bytes, inputs = inputs_of(pass, index);
+    const size_t plane = cells * tiles * pass->bench->precision->bytes,
+                 inputs = inputs_of(pass, index);
     const size_t slab = param(pass, "SLAB"), items = MAX(param(pass, "GROUP"), 1);
     struct buffer *in = plan_scratch(pass->plan, "input cells", plane * inputs, err);
     struct buffer *mixed = plan_scratch(pass->plan, "output cells", plane * net->width, err);
     struct buffer *next = plan_scratch(pass->plan, "input cells", plane * net->width, err);
     if (!index)
-        plan_add_launch(pass->plan,
-                        &(struct launch){.program = pass->tower,
-                                         .kernel = "transform_planes",
-                                         .layer = layer,
-                                         .groups = {net->batch * ceil_div(inputs, slab)},
-                                         .items = {items},
-                                         .bytes = (double)(plane * inputs),
-                                         ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
-                        err);
+        plan_add_launch(
+            pass->plan,
+            &(struct launch){.program = pass->tower,
+                             .kernel = "transform_planes",
+                             .layer = layer,
+                             .groups = {net->batch * ceil_div(inputs, slab)},
+                             .items = {items},
+                             .bytes = (double)(plane * inputs),
+                             ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
+            err);
     product_plan(pass->bench, pass->product_params,
                  (struct product){.a = {in, tiles, true},
                                   .b = {weights_of(pass, index), net->width, false},
@@ -81,18 +90,20 @@ static void add_winograd(const struct pass *pass, size_t index, const char *laye
                                   .layer = layer},
                  pass->plan);
     const bool goes_on = index + 1 < net->convolution_count;
-    plan_add_launch(pass->plan,
-                    &(struct launch){.program = pass->tower,
-                                     .kernel = "transform",
-                                     .layer = layer,
-                                     .groups = {net->batch * ceil_div(net->width, slab)},
-                                     .items = {items},
-                                     .bytes = (double)(plane * net->width * (1U + goes_on) +
-                                                       net->batch * net->board_bytes * (1U + adds_residual(index))),
-                                     ARGUMENTS(ARG_BUFFER(mixed), ARG_BUFFER(net->convolutions[index].shifts),
-                                               ARG_BUFFER(activations_of(pass, index)), ARG_BUFFER(next),
-                                               ARG_U32(adds_residual(index)), ARG_U32(goes_on))},
-                    err);
+    plan_add_launch(
+        pass->plan,
+        &(struct launch){.program = pass->tower,
+                         .kernel = "transform",
+                         .layer = layer,
+                         .groups = {net->batch * ceil_div(net->width, slab)},
+                         .items = {items},
+                         .bytes =
+                             (double)(plane * net->width * (1U + goes_on) +
+                                      net->batch * net->board_bytes * (1U + adds_residual(index))),
+                         ARGUMENTS(ARG_BUFFER(mixed), ARG_BUFFER(net->convolutions[index].shifts),
+                                   ARG_BUFFER(activations_of(pass, index)), ARG_BUFFER(next),
+                                   ARG_U32(adds_residual(index)), ARG_U32(goes_on))},
+        err);
 }
 
 static void add_direct(const struct pass *pass, size_t index, const char *layer) {
@@ -102,29 +113,32 @@ static void add_direct(const struct pass *pass, size_t index, const char *layer)
     struct buffer *in = index ? activations_of(pass, index - 1)
                               : plan_scratch(pass->plan, "spread planes", rows * inputs * 2, err);
     if (!index)
-        plan_add_launch(pass->plan,
-                        &(struct launch){.program = pass->tower,
-                                         .kernel = "spread_planes",
-                                         .layer = layer,
-                                         .groups = {ceil_div(rows * inputs / 8, 128)},
-                                         .items = {128},
-                                         .bytes = (double)(rows * inputs * 2),
-                                         ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
-                        err);
+        plan_add_launch(
+            pass->plan,
+            &(struct launch){.program = pass->tower,
+                             .kernel = "spread_planes",
+                             .layer = layer,
+                             .groups = {ceil_div(rows * inputs / 8, 128)},
+                             .items = {128},
+                             .bytes = (double)(rows * inputs * 2),
+                             ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
+            err);
     const size_t tile_m = param(pass, "WARPS") * param(pass, "WARP_M");
-    plan_add_launch(pass->plan,
-                    &(struct launch){.program = pass->tower,
-                                     .kernel = "convolve",
-                                     .layer = layer,
-                                     .groups = {ceil_div(rows, tile_m) * ceil_div(net->width, param(pass, "TILE_N"))},
-                                     .items = {32 * param(pass, "WARPS")},
-                                     .flops = (double)(18 * rows * inputs * net->width),
-                                     .bytes = (double)(2 * (rows * (inputs + net->width) + 9 * inputs * net->width)),
-                                     ARGUMENTS(ARG_BUFFER(in), ARG_BUFFER(weights_of(pass, index)),
-                                               ARG_BUFFER(net->convolutions[index].shifts),
-                                               ARG_BUFFER(activations_of(pass, index)), ARG_U32(inputs),
-                                               ARG_U32(adds_residual(index)))},
-                    err);
+    plan_add_launch(
+        pass->plan,
+        &(struct launch){
+            .program = pass->tower,
+            .kernel = "convolve",
+            .layer = layer,
+            .groups = {ceil_div(rows, tile_m) * ceil_div(net->width, param(pass, "TILE_N"))},
+            .items = {32 * param(pass, "WARPS")},
+            .flops = (double)(18 * rows * inputs * net->width),
+            .bytes = (double)(2 * (rows * (inputs + net->width) + 9 * inputs * net->width)),
+            ARGUMENTS(ARG_BUFFER(in), ARG_BUFFER(weights_of(pass, index)),
+                      ARG_BUFFER(net->convolutions[index].shifts),
+                      ARG_BUFFER(activations_of(pass, index)), ARG_U32(inputs),
+                      ARG_U32(adds_residual(index)))},
+        err);
 }
 
 struct strip {
@@ -134,19 +148,22 @@ struct strip {
 
 static void add_dense(const struct pass *pass, size_t index, struct strip in, struct strip out) {
     const struct net *net = pass->net;
-    plan_add_launch(pass->plan,
-                    &(struct launch){.program = pass->heads,
-                                     .kernel = "dense",
-                                     .layer = net_layer_name(net, net->convolution_count + (index ? HEAD_VALUE : HEAD_POLICY)).text,
-                                     .groups = {net->batch * out.count / NET_PAD},
-                                     .items = {pass->head_items},
-                                     .flops = (double)(2 * net->batch * in.count * out.count),
-                                     .bytes = (double)(in.count * out.count * sizeof(float)),
-                                     ARGUMENTS(ARG_BUFFER(in.buffer), ARG_U32(in.first), ARG_U32(in.pitch),
-                                               ARG_U32(in.count), ARG_BUFFER(net->dense[index]),
-                                               ARG_BUFFER(out.buffer), ARG_U32(out.first), ARG_U32(out.pitch),
-                                               ARG_U32(out.count), ARG_U32(index == 1))},
-                    pass->bench->err);
+    plan_add_launch(
+        pass->plan,
+        &(struct launch){.program = pass->heads,
+                         .kernel = "dense",
+                         .layer = net_layer_name(net, net->convolution_count +
+                                                          (index ? HEAD_VALUE : HEAD_POLICY))
+                                      .text,
+                         .groups = {net->batch * out.count / NET_PAD},
+                         .items = {pass->head_items},
+                         .flops = (double)(2 * net->batch * in.count * out.count),
+                         .bytes = (double)(in.count * out.count * sizeof(float)),
+                         ARGUMENTS(ARG_BUFFER(in.buffer), ARG_U32(in.first), ARG_U32(in.pitch),
+                                   ARG_U32(in.count), ARG_BUFFER(net->dense[index]),
+                                   ARG_BUFFER(out.buffer), ARG_U32(out.first), ARG_U32(out.pitch),
+                                   ARG_U32(out.count), ARG_U32(index == 1))},
+        pass->bench->err);
 }
 
 static void add_heads(const struct pass *pass) {
@@ -155,23 +172,29 @@ static void add_heads(const struct pass *pass) {
     struct buffer *out = pass->flight->out;
     const size_t points = net->points, positions = net->batch * sizeof(float);
     struct buffer *features = plan_scratch(pass->plan, "features", positions * 3 * points, err);
-    const struct strip hidden = {plan_scratch(pass->plan, "hidden", positions * NET_VALUE_HIDDEN, err), 0,
-                                 NET_VALUE_HIDDEN, NET_VALUE_HIDDEN};
-    plan_add_launch(pass->plan,
-                    &(struct launch){.program = pass->heads,
-                                     .kernel = "heads",
-                                     .layer = net_layer_name(net, net->convolution_count + HEAD_PLANES).text,
-                                     .groups = {ceil_div(net->batch * points, MAX(pass->head_items / 4, 1))},
-                                     .items = {pass->head_items},
-                                     .flops = (double)(6 * net->batch * points * net->width),
-                                     .bytes = (double)(net->batch * net->board_bytes),
-                                     ARGUMENTS(ARG_BUFFER(pass->flight->tower), ARG_BUFFER(net->heads), ARG_BUFFER(features))},
-                    err);
+    const struct strip hidden = {
+        plan_scratch(pass->plan, "hidden", positions * NET_VALUE_HIDDEN, err), 0, NET_VALUE_HIDDEN,
+        NET_VALUE_HIDDEN};
+    plan_add_launch(
+        pass->plan,
+        &(struct launch){.program = pass->heads,
+                         .kernel = "heads",
+                         .layer = net_layer_name(net, net->convolution_count + HEAD_PLANES).text,
+                         .groups = {ceil_div(net->batch * points, MAX(pass->head_items / 4, 1))},
+                         .items = {pass->head_items},
+                         .flops = (double)(6 * net->batch * points * net->width),
+                         .bytes = (double)(net->batch * net->board_bytes),
+                         ARGUMENTS(ARG_BUFFER(pass->flight->tower), ARG_BUFFER(net->heads),
+                                   ARG_BUFFER(features))},
+        err);
     add_witness(pass, net->convolution_count, features);
-    add_dense(pass, 0, (struct strip){features, 0, 3 * points, 2 * points}, (struct strip){out, 0, net->out_pitch, net->value_at});
+    add_dense(pass, 0, (struct strip){features, 0, 3 * points, 2 * points},
+              (struct strip){out, 0, net->out_pitch, net->value_at});
     add_dense(pass, 1, (struct strip){features, 2 * points, 3 * points, points}, hidden);
     add_dense(pass, 2, hidden, (struct strip){out, net->value_at, net->out_pitch, NET_PAD});
-    plan_add_transfer(pass->plan, (struct transfer){.buffer = out, .host = pass->flight->out_host.data, .beside = true}, err);
+    plan_add_transfer(
+        pass->plan,
+        (struct transfer){.buffer = out, .host = pass->flight->out_host.data, .beside = true}, err);
 }
 
 static void add_layer(const struct pass *pass, size_t index) {
@@ -182,9 +205,13 @@ static void add_layer(const struct pass *pass, size_t index) {
     }
     if (!index)
         plan_add_transfer(pass->plan,
-                          (struct transfer){.buffer = flight->planes, .host = flight->planes_host.data, .to_device = true, .beside = true},
+                          (struct transfer){.buffer = flight->planes,
+                                            .host = flight->planes_host.data,
+                                            .to_device = true,
+                                            .beside = true},
                           pass->bench->err);
-    (pass->form == FORM_DIRECT ? add_direct : add_winograd)(pass, index, net_layer_name(pass->net, index).text);
+    (pass->form == FORM_DIRECT ? add_direct : add_winograd)(pass, index,
+                                                            net_layer_name(pass->net, index).text);
     add_witness(pass, index, activations_of(pass, index));
 }
 
@@ -192,8 +219,9 @@ static void add_layer(const struct pass *pass, size_t index) {
 // tuning builds it once for all values of the others.
 static json_t *defines_of(const struct pass *pass, const char *names) {
     const struct net *net = pass->net;
-    json_t *defines = json_pack("{sisisisi}", "SIDE", (int)net->weights.side, "BATCH", (int)net->batch,
-                                "FILTERS", (int)net->width, "PLANES", NET_PADDED_PLANES);
+    json_t *defines =
+        json_pack("{sisisisi}", "SIDE", (int)net->weights.side, "BATCH", (int)net->batch, "FILTERS",
+                  (int)net->width, "PLANES", NET_PADDED_PLANES);
     FOR_EACH_KEY (name, pass->params)
         if (text_has_word(names, name))
             field_set_size(defines, name, param(pass, name));
@@ -212,12 +240,14 @@ static void build_programs(struct pass *pass) {
         defines = defines_of(pass, label_of("%s RELAXED", TRANSFORMS).text);
         field_set_size(defines, "GROUP", MAX(param(pass, "GROUP"), 1));
     }
-    pass->tower = bench_program(bench, SOURCES(pass->form == FORM_DIRECT ? CL_NET_DIRECT : CL_NET_WINOGRAD), defines);
+    pass->tower = bench_program(
+        bench, SOURCES(pass->form == FORM_DIRECT ? CL_NET_DIRECT : CL_NET_WINOGRAD), defines);
     FOR_EACH_KEY (name, pass->params)
         if (!text_has_word(TRANSFORMS, name))
             json_object_set(pass->product_params, name, json_object_get(pass->params, name));
 
-    pass->head_items = on_cpu ? 1 : MIN(MAX(param(pass, "GROUP"), 32 * param(pass, "WARPS")), 256) / 32 * 32;
+    pass->head_items =
+        on_cpu ? 1 : MIN(MAX(param(pass, "GROUP"), 32 * param(pass, "WARPS")), 256) / 32 * 32;
     defines = defines_of(pass, "");
     field_set_size(defines, "GROUP", pass->head_items);
     pass->heads = bench_program(bench, SOURCES(CL_NET_HEADS), defines);
@@ -230,10 +260,13 @@ void net_plan(struct bench *bench, const json_t *params, struct plan *plan) {
                         .plan = plan,
                         .params = params,
                         .product_params = json_object(),
-                        .form = !winograd ? FORM_DIRECT : winograd == 2 ? FORM_WINOGRAD_2 : FORM_WINOGRAD_4};
+                        .form = !winograd       ? FORM_DIRECT
+                                : winograd == 2 ? FORM_WINOGRAD_2
+                                                : FORM_WINOGRAD_4};
     build_programs(&pass);
     for (size_t layer = 0; layer <= pass.net->convolution_count; layer++)
-        for (plan->queue = 0; plan->queue < pass.net->flight_count && !bench->err->kind; plan->queue++) {
+        for (plan->queue = 0; plan->queue < pass.net->flight_count && !bench->err->kind;
+             plan->queue++) {
             pass.flight = &pass.net->flights[plan->queue];
             add_layer(&pass, layer);
         }

@@ -21,7 +21,9 @@ struct image {
     size_t side, channels;
 };
 
-static size_t pitch_of(const struct image *image) { return (image->side + BLOCK_POINTS + 1) * image->channels; }
+static size_t pitch_of(const struct image *image) {
+    return (image->side + BLOCK_POINTS + 1) * image->channels;
+}
 
 static struct image image_make(size_t side, size_t channels) {
     struct image image = {NULL, side, channels};
@@ -30,12 +32,13 @@ static struct image image_make(size_t side, size_t channels) {
 }
 
 static double *image_at(const struct image *image, size_t point) {
-    return image->values + (point / image->side + 1) * pitch_of(image) + (point % image->side + 1) * image->channels;
+    return image->values + (point / image->side + 1) * pitch_of(image) +
+           (point % image->side + 1) * image->channels;
 }
 
 // The sums of neighbouring points from `in` on. `taps` is [ky][kx][input][output of the block].
-WIDE_VECTORS static void sum_block(const double *in, size_t pitch, size_t inputs, const double *taps,
-                                   double out[BLOCK_POINTS][BLOCK_OUTPUTS]) {
+WIDE_VECTORS static void sum_block(const double *in, size_t pitch, size_t inputs,
+                                   const double *taps, double out[BLOCK_POINTS][BLOCK_OUTPUTS]) {
     quad sums[BLOCK_POINTS][2] = {{{0}}};
     const quad *tap = (const quad *)taps;
     for (const double *row = in - pitch - inputs; row <= in + pitch; row += pitch)
@@ -48,7 +51,8 @@ WIDE_VECTORS static void sum_block(const double *in, size_t pitch, size_t inputs
 }
 
 // out = relu(unit(in) + out) with `residual`, and relu(unit(in)) without.
-static void convolve(const struct unit *unit, const struct image *in, const struct image *out, bool residual) {
+static void convolve(const struct unit *unit, const struct image *in, const struct image *out,
+                     bool residual) {
     const size_t inputs = in->channels, side = in->side;
     double *taps = mem_alloc(9 * inputs * BLOCK_OUTPUTS, sizeof *taps);
     for (size_t first = 0; first < out->channels; first += BLOCK_OUTPUTS) {
@@ -58,7 +62,8 @@ static void convolve(const struct unit *unit, const struct image *in, const stru
             const double scale = unit_scale(unit, first + f);
             shifts[f] = unit_shift(unit, first + f);
             for (size_t i = 0; i < 9 * inputs; i++)
-                taps[(i % 9 * inputs + i / 9) * BLOCK_OUTPUTS + f] = scale * unit->weights.values[(first + f) * inputs * 9 + i];
+                taps[(i % 9 * inputs + i / 9) * BLOCK_OUTPUTS + f] =
+                    scale * unit->weights.values[(first + f) * inputs * 9 + i];
         }
         for (size_t point = 0, count; point < side * side; point += count) {
             count = MIN(BLOCK_POINTS, side - point % side);
@@ -117,15 +122,21 @@ static void run_heads(const struct weights *weights, const struct image *tower, 
 }
 
 float *reference_run(const struct weights *weights, const uint32_t *planes, bool every_layer) {
-    const size_t side = weights->side, points = side * side, filters = weights->filters, last = 2 * weights->blocks;
-    float *results = mem_alloc(points * (filters * (every_layer ? last + 1 : 1) + 4) + 2, sizeof *results), *to = results;
+    const size_t side = weights->side, points = side * side, filters = weights->filters,
+                 last = 2 * weights->blocks;
+    float *results =
+              mem_alloc(points * (filters * (every_layer ? last + 1 : 1) + 4) + 2, sizeof *results),
+          *to = results;
     const struct image input = image_make(side, NET_PLANES);
-    const struct image boards[] = {image_make(side, filters), image_make(side, filters)}; // the tower, and a block's middle
+    const struct image boards[] = {image_make(side, filters),
+                                   image_make(side, filters)}; // the tower, and a block's middle
     for (size_t i = 0; i < points * NET_PLANES; i++)
-        image_at(&input, i / NET_PLANES)[i % NET_PLANES] = planes[i / NET_PLANES] >> i % NET_PLANES & 1;
+        image_at(&input, i / NET_PLANES)[i % NET_PLANES] =
+            planes[i / NET_PLANES] >> i % NET_PLANES & 1;
     for (size_t layer = 0; layer <= last; layer++) {
         const struct unit unit = weights_tower(weights, layer);
-        convolve(&unit, layer ? &boards[1 - layer % 2] : &input, &boards[layer % 2], layer && layer % 2 == 0);
+        convolve(&unit, layer ? &boards[1 - layer % 2] : &input, &boards[layer % 2],
+                 layer && layer % 2 == 0);
         for (size_t point = 0; (every_layer || layer == last) && point < points; point++)
             to = keep(to, image_at(&boards[layer % 2], point), filters);
     }

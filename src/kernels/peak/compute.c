@@ -118,5 +118,5 @@ static void compute_check(struct bench *bench, struct verdict *verdict) {
     free(got);
 }
 
-const struct kernel_ops PEAK_COMPUTE = {
+const struct kernel_ops FAMILY_COMPUTE = {
     .open = compute_open, .fill = compute_fill, .plan = compute_plan, .check = compute_check};

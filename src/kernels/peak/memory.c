@@ -139,5 +139,5 @@ static void memory_check(struct bench *bench, struct verdict *verdict) {
     free(chunk);
 }
 
-const struct kernel_ops PEAK_MEMORY = {
+const struct kernel_ops FAMILY_MEMORY = {
     .open = memory_open, .fill = memory_fill, .plan = memory_plan, .check = memory_check};

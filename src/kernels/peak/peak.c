@@ -1,5 +1,7 @@
 #include "kernels/peak/peak.h"
 
+#include "workload/peak.h"
+
 #include "embedded.h"
 
 static const struct kernel_ops *family_of(const struct bench *bench) {
@@ -9,9 +11,10 @@ static const struct kernel_ops *family_of(const struct bench *bench) {
 static void peak_open(struct bench *bench) {
     struct peak *peak = bench->state;
     peak->figure = field_text(bench->problem, "figure");
-    peak->family = text_has_word("fp32 fp64 fp16 i32 tensor tensor_fp64 local", peak->figure)
-                       ? &PEAK_COMPUTE
-                       : &PEAK_MEMORY;
+    peak->family =
+        peak_kind_of(peak->figure) == PEAK_ARITHMETIC || text_equal(peak->figure, "local")
+            ? &FAMILY_COMPUTE
+            : &FAMILY_MEMORY;
     peak->family->open(bench);
 }
 

@@ -19,4 +19,4 @@ struct peak {
     struct host_block host;
 };
 
-extern const struct kernel_ops PEAK_COMPUTE, PEAK_MEMORY;
+extern const struct kernel_ops FAMILY_COMPUTE, FAMILY_MEMORY;

@@ -1,7 +1,7 @@
 // Options are matched whole: an abbreviation that works today would break when an option is added.
 #include "base/mem.h"
 #include "base/units.h"
-#include "cli/commands.h"
+#include "command/commands.h"
 #include "workload/workload.h"
 
 struct given {
@@ -9,7 +9,7 @@ struct given {
     const char *value;
 };
 
-static bool find_option(const char *name, char letter, struct option *found) {
+bool command_find_option(const char *name, char letter, struct option *found) {
     for (const struct option *option = OPTIONS; option->name; option++)
         if (letter ? option->letter == letter : text_equal(option->name, name)) {
             *found = *option;
@@ -21,7 +21,9 @@ static bool find_option(const char *name, char letter, struct option *found) {
                 *found = (struct option){.name = option->name,
                                          .type = OPTION_WORKLOAD,
                                          .argument = option->argument,
-                                         .commands = "run tune"};
+                                         .commands = "run tune",
+                                         .help = option->help,
+                                         .choices = option->choices};
                 return true;
             }
     return false;
@@ -36,6 +38,11 @@ static bool store_value(struct invocation *invocation, const struct option *opti
     case OPTION_TEXT:
         *(const char **)place = value;
         return *value || FAIL(err, ERROR_USAGE, "it is empty");
+    case OPTION_CHOICE:
+        *(const char **)place = value;
+        return (text_has_word(option->choices, value) && !strchr(value, ' ')) ||
+               FAIL(err, ERROR_USAGE, "--%s cannot be '%s'; it can be: %s", option->name, value,
+                    option->choices);
     case OPTION_LIST:
         return json_array_append_new(*(json_t **)place, field_new_text(value)) == 0;
     case OPTION_WORKLOAD:
@@ -55,12 +62,13 @@ static bool store_value(struct invocation *invocation, const struct option *opti
 }
 
 // Reads the option at argv[*at], and its value.
-static bool read_option(int argc, char **argv, int *at, struct given *given, struct error *err) {
+static bool read_option(int argc, const char *const *argv, int *at, struct given *given,
+                        struct error *err) {
     const char *word = argv[*at];
     const bool is_long = word[1] == '-';
     const size_t length = is_long ? strcspn(word, "=") : 2;
-    if (!find_option(label_of("%.*s", (int)length - 2, word + 2).text,
-                     (char)(is_long ? 0 : word[1]), &given->option))
+    if (!command_find_option(label_of("%.*s", (int)length - 2, word + 2).text,
+                             (char)(is_long ? 0 : word[1]), &given->option))
         return FAIL(err, ERROR_USAGE,
                     "there is no option %.*s; `clscope COMMAND --help` lists them", (int)length,
                     word);
@@ -99,13 +107,12 @@ static bool check_whole(const struct invocation *invocation, const struct given 
         (invocation->json || (command && !command->csv.rows) || invocation->request.count))
         return FAIL(err, ERROR_USAGE,
                     "--csv needs a command that gives a table, and excludes --json");
-    if (invocation->format && !text_has_word("json csv header", invocation->format))
-        return FAIL(err, ERROR_USAGE, "--format cannot be '%s'; it can be: json csv header",
-                    invocation->format);
+
     return true;
 }
 
-bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err) {
+bool invocation_parse(struct invocation *invocation, int argc, const char *const *argv,
+                      struct error *err) {
     *invocation = (struct invocation){.request = {.icds = json_array(),
                                                   .arguments = json_array(),
                                                   .options = json_object(),
@@ -129,6 +136,8 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
     }
     if (!err->kind && !invocation->help && !invocation->version)
         check_whole(invocation, given, count, err);
+    if (invocation->csv && !invocation->request.format)
+        invocation->request.format = "csv";
     free(given);
     return !err->kind;
 }

@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "command/commands.h"
 #include "workload/workload.h"
 
 static void add_entry(struct page *page, struct label name, const char *help) {

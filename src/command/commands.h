@@ -22,15 +22,15 @@ struct invocation {
     const struct command *command; // NULL where none is named
     struct request request;
     bool json, csv, quiet, help, version;
-    const char *format, *output;
 };
 
 enum option_type {
     OPTION_FLAG,
     OPTION_TEXT,
+    OPTION_CHOICE,
     OPTION_LIST,
     OPTION_COUNT,
-    OPTION_SEED,
+    OPTION_SEED, // a count that may be 0
     OPTION_TIME,
     OPTION_REAL,
     OPTION_WORKLOAD
@@ -44,16 +44,20 @@ struct option {
     size_t offset;        // in struct invocation
     const char *commands; // that take it; NULL for all
     const char *help;
+    const char *choices; // for forms and completion; the parser insists on them for OPTION_CHOICE
 };
 
 extern const struct command COMMANDS[];
 extern const struct option OPTIONS[];
 
 const struct command *command_find(const char *name);
+// By its name, or by its letter if that is not NUL; also a workload's option.
+bool command_find_option(const char *name, char letter, struct option *found);
 bool command_takes(const struct command *command, const struct option *option);
 
 // Fills as much of the invocation as it can, even on an error, so that --json is honoured.
-bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err);
+bool invocation_parse(struct invocation *invocation, int argc, const char *const *argv,
+                      struct error *err);
 void invocation_release(struct invocation *invocation);
 
 void help_write(struct page *page, const struct command *command); // of the program, where NULL

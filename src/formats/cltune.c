@@ -1,0 +1,249 @@
+// CLTune's JSON and CSV, and CLBlast's JSON, which grew out of the former. All list only what ran.
+#include "base/mem.h"
+#include "base/units.h"
+#include "formats/csv_file.h"
+#include "formats/json_file.h"
+#include "formats/results_parts.h"
+#include "model/params.h"
+
+#include <math.h>
+#include <strings.h>
+
+#define CLTUNE_METHOD "minimum host time"
+
+// A file may mix kernels, and each becomes a run. `kernels` holds their trials by name.
+static json_t *trials_of(json_t *kernels, const char *name) {
+    json_t *key = field_new_text(name);
+    if (!json_object_get(kernels, json_string_value(key)))
+        json_object_set_new(kernels, json_string_value(key), json_array());
+    json_t *trials = json_object_get(kernels, json_string_value(key));
+    json_decref(key);
+    return trials;
+}
+
+// Takes `kernels` and the problem.
+static void add_runs(struct reading *reading, struct foreign shared, json_t *kernels) {
+    if (!json_object_size(kernels) && !reading->err->kind)
+        error_set(reading->err, ERROR_USAGE, "it lists no result");
+    FOR_EACH_KEY (name, reading->err->kind ? NULL : kernels) {
+        struct foreign own = shared;
+        own.workload = shared.workload && json_object_size(kernels) == 1 ? shared.workload : name;
+        own.problem = json_incref(shared.problem);
+        own.trials = json_incref(json_object_get(kernels, name));
+        foreign_add_run(reading, own);
+    }
+    json_decref(shared.problem);
+    json_decref(kernels);
+}
+
+// Two Adrenos differ only in their architecture, so it is a part of the name.
+static struct device device_of(const json_t *document) {
+    struct device device = {0};
+    const char *name =
+        field_text_or(document, "clblast_device_name", field_text(document, "device"));
+    const char *architecture = field_text(document, "clblast_device_architecture");
+    TEXT_COPY(device.name,
+              label_of("%.78s%s%.78s", name, *architecture ? ", " : "", architecture).text);
+    TEXT_COPY(device.vendor, field_text_or(document, "clblast_device_vendor",
+                                           field_text(document, "device_vendor")));
+    TEXT_COPY(device.type,
+              field_text_or(document, "clblast_device_type", field_text(document, "device_type")));
+    TEXT_COPY(device.platform,
+              field_text_or(document, "platform_vendor", field_text(document, "device_vendor")));
+    TEXT_COPY(device.platform_version, field_text(document, "platform_version"));
+    TEXT_COPY(device.driver, device.platform_version);
+    device.clock_mhz = (uint64_t)fmin(fmax(foreign_number(document, "device_core_clock"), 0), 1e9);
+    device.compute_units =
+        (uint64_t)fmin(fmax(foreign_number(document, "device_compute_units"), 0), 1e9);
+    return device;
+}
+
+void cltune_json_read(struct reading *reading, const json_t *document) {
+    const bool scores =
+        strncmp(field_text(document, "kernel_family"), "gemm_routine", strlen("gemm_routine")) == 0;
+    struct foreign shared = {
+        .source = json_object_get(document, "kernel_family") ? "clblast" : "cltune",
+        .method = scores ? "score" : field_text_or(document, "method", CLTUNE_METHOD),
+        .workload = field_text_or(document, "kernel_family", NULL),
+        .device = device_of(document),
+        .problem = json_object()};
+    FOR_EACH_KEY (key, document)
+        if (strncmp(key, "arg_", 4) == 0 || text_equal(key, "precision"))
+            json_object_set_new(shared.problem, key + (*key == 'a' ? 4 : 0),
+                                foreign_typed(field_label(json_object_get(document, key)).text));
+    json_t *kernels = json_object();
+    FOR_EACH_ITEM (result, json_object_get(document, "results")) {
+        json_t *params = json_object_get(result, "parameters");
+        const double time = foreign_number(result, "time");
+        if (!reading->err->kind && (!json_is_object(params) || isnan(time)))
+            error_set(reading->err, ERROR_USAGE, "results[%zu] needs a time and parameters",
+                      result_at);
+        json_t *trial = foreign_add_trial(reading, trials_of(kernels, field_text(result, "kernel")),
+                                          json_incref(params), STATUS_OK, time);
+        if (scores) { // which are no times
+            field_set_real(trial, "score", time);
+            field_set_real(trial, "median_ms", NAN);
+        }
+    }
+    add_runs(reading, shared, kernels);
+}
+
+// A variant is a kernel of its own, and is no number.
+static struct label kernel_of(const json_t *run, const json_t *trial) {
+    const char *variant = field_text(json_object_get(trial, "params"), PARAMS_VARIANT);
+    const char *name =
+        field_text_or(json_object_get(run, "problem"), "kernel", field_text(run, "workload"));
+    return label_of("%.100s%s%.50s", name, *variant ? "_" : "", variant);
+}
+
+// The good trials of the runs, as CLTune's `results`, each with its `threads`. NULL if there are
+// none.
+static json_t *results_of(const json_t *runs, struct error *err) {
+    json_t *results = json_array();
+    FOR_EACH_ITEM (run, runs) {
+        json_t *trials = foreign_trials_of(run);
+        FOR_EACH_ITEM (trial, trials) {
+            if (status_of(trial) != STATUS_OK || isnan(field_real(trial, "median_ms")))
+                continue;
+            json_t *params = json_object();
+            json_object_update(params, json_object_get(trial, "params"));
+            json_object_del(params, PARAMS_VARIANT);
+            json_array_append_new(results,
+                                  json_pack("{sosfsosI}", "kernel",
+                                            field_new_text(kernel_of(run, trial).text), "time",
+                                            field_real(trial, "median_ms"), "parameters", params,
+                                            "threads", (json_int_t)field_int(trial, "threads")));
+        }
+        json_decref(trials);
+    }
+    if (json_array_size(results))
+        return results;
+    error_set(err, ERROR_USAGE,
+              "CLTune's formats list timed configurations, and these runs have none");
+    json_decref(results);
+    return NULL;
+}
+
+bool cltune_json_write(FILE *stream, json_t *runs, struct error *err) {
+    json_t *results = foreign_one_problem(runs, "CLTune JSON", err) ? results_of(runs, err) : NULL;
+    if (!results)
+        return false;
+    const json_t *first = json_array_get(runs, 0), *problem = json_object_get(first, "problem");
+    json_t *document = json_pack("{ss}", "method", run_method(first));
+    FOR_EACH_KEY (key, problem)
+        field_set_text(document, label_of("arg_%s", key).text,
+                       field_label(json_object_get(problem, key)).text);
+    static const char *const MEMBERS[][2] = {{"device", "name"},
+                                             {"platform_version", "platform_version"},
+                                             {"device_vendor", "vendor"},
+                                             {"device_type", "type"},
+                                             {"device_core_clock", "clock_mhz"},
+                                             {"device_compute_units", "compute_units"},
+                                             {"device_extra_info", "driver"}};
+    for (size_t i = 0; i < COUNT_OF(MEMBERS); i++) {
+        const json_t *value = json_object_get(json_object_get(first, "device"), MEMBERS[i][1]);
+        json_object_set_new(document, MEMBERS[i][0],
+                            field_new_text(json_is_null(value) ? "" : field_label(value).text));
+    }
+    FOR_EACH_ITEM (result, results)
+        json_object_del(result, "threads");
+    json_object_set_new(document, "results", results);
+    json_file_write(stream, document);
+    json_decref(document);
+    return true;
+}
+
+struct sheet {
+    struct reading *reading;
+    json_t *heading, *kernels;
+};
+
+enum { FIXED_CELLS = 3 }; // name, time and threads
+
+static bool read_time(char *cell, double *ms, struct error *err) {
+    char *comma = strchr(cell, ',');
+    if (comma && strspn(comma + 1, "0123456789") == 3 && !strchr(cell, '.'))
+        return FAIL(
+            err, ERROR_USAGE,
+            "the time '%s' could have a decimal comma or a thousands mark; save it with a point",
+            cell);
+    if (comma && !strchr(cell, '.'))
+        *comma = '.';
+    return units_parse_real(cell, ms, err);
+}
+
+static bool read_row(void *owner, char **cells, size_t count, struct error *err) {
+    struct sheet *sheet = owner;
+    if (count >= FIXED_CELLS && strcasecmp(cells[0], "name") == 0 &&
+        strcasecmp(cells[1], "time") == 0) {
+        json_array_clear(sheet->heading);
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(sheet->heading, field_new_text(cells[i]));
+        return true;
+    }
+    double ms;
+    if (!json_array_size(sheet->heading)) // a title, or a spreadsheet's sep= line
+        return true;
+    if (count != json_array_size(sheet->heading))
+        return FAIL(err, ERROR_USAGE, "%zu cells under a heading of %zu", count,
+                    json_array_size(sheet->heading));
+    if (!read_time(cells[1], &ms, err))
+        return false;
+    json_t *params = json_object();
+    for (size_t i = FIXED_CELLS; i < count; i++)
+        json_object_set_new(params, json_string_value(json_array_get(sheet->heading, i)),
+                            foreign_typed(cells[i]));
+    json_t *trial = foreign_add_trial(sheet->reading, trials_of(sheet->kernels, cells[0]), params,
+                                      STATUS_OK, ms);
+    json_object_set_new(trial, "threads", foreign_typed(cells[2]));
+    return true;
+}
+
+bool cltune_csv_read(struct reading *reading, const char *text) {
+    const char separator =
+        foreign_separator(text, "name\"? *([;,|\t]) *\"?time\"? *[;,|\t] *\"?threads");
+    if (!separator)
+        return false;
+    struct sheet sheet = {reading, json_array(), json_object()};
+    csv_file_read(text, separator, read_row, &sheet, reading->err);
+    add_runs(
+        reading,
+        (struct foreign){.source = "cltune", .method = CLTUNE_METHOD, .problem = json_object()},
+        sheet.kernels);
+    json_decref(sheet.heading);
+    return true;
+}
+
+static void write_cell(FILE *stream, const json_t *value) {
+    csv_file_cell(stream, value);
+    fputc(';', stream);
+}
+
+bool cltune_csv_write(FILE *stream, json_t *runs, struct error *err) {
+    json_t *results = foreign_one_problem(runs, "CLTune CSV", err) ? results_of(runs, err) : NULL,
+           *kernels = json_object();
+    FOR_EACH_ITEM (result, results)
+        json_array_append(trials_of(kernels, field_text(result, "kernel")), result);
+    FOR_EACH_KEY (kernel, kernels) {
+        const json_t *rows = json_object_get(kernels, kernel),
+                     *names = json_object_get(json_array_get(rows, 0), "parameters");
+        fputs("name;time;threads;", stream);
+        FOR_EACH_KEY (name, names) {
+            json_t *cell = json_string(name);
+            write_cell(stream, cell);
+            json_decref(cell);
+        }
+        FOR_EACH_ITEM (row, rows) {
+            fputc('\n', stream);
+            write_cell(stream, json_object_get(row, "kernel"));
+            write_cell(stream, json_object_get(row, "time"));
+            write_cell(stream, json_object_get(row, "threads"));
+            FOR_EACH_KEY (name, names)
+                write_cell(stream, json_object_get(json_object_get(row, "parameters"), name));
+        }
+        fputc('\n', stream);
+    }
+    json_decref(kernels);
+    json_decref(results);
+    return !err->kind;
+}

@@ -1,0 +1,52 @@
+// What the readers and writers of result files share.
+#pragma once
+
+#include "formats/results.h"
+#include "model/run.h"
+
+// One file that is being read.
+struct reading {
+    const char *path;
+    json_t *runs;
+    uint64_t trials_left;
+    struct error *err;
+};
+
+// Another tool's tuning of one kernel on one device.
+struct foreign {
+    const char *source, *method, *workload;
+    const char *started; // as the file spells it, if it does
+    struct device device;
+    json_t *problem, *trials; // taken
+    json_t *more;             // taken; optional members of the run
+};
+
+// Takes `params`, and gives the trial, borrowed. A good trial without a usable time has failed.
+json_t *foreign_add_trial(struct reading *reading, json_t *trials, json_t *params,
+                          enum status status, double ms);
+void foreign_add_run(struct reading *reading, struct foreign foreign);
+// The file's name up to its first dot, for files that do not name their kernel.
+struct label foreign_file_name(const struct reading *reading);
+// What the one group of `pattern` matches near the start of the text, in any letter case; or NUL.
+char foreign_separator(const char *text, const char *pattern);
+json_t *foreign_typed(const char *text); // a number where the text is one, else a string
+double foreign_number(const json_t *object, const char *key); // also from a string; else NaN
+// The ended trials of a run; a plain run is its own only trial. A new reference.
+json_t *foreign_trials_of(const json_t *run);
+// Whether the runs are all of one problem, as a format with one list of results needs.
+bool foreign_one_problem(const json_t *runs, const char *format, struct error *err);
+
+// `text` may be a Kernel Tuner cache that was cut off; it is then closed after its last whole
+// entry.
+bool kernel_tuner_close(struct text *text);
+void kernel_tuner_read(struct reading *reading, const json_t *document, bool cut_off);
+void t4_read(struct reading *reading, const json_t *document);
+void cltune_json_read(struct reading *reading, const json_t *document);
+// These two are false, and do nothing, where the text is not of their kind.
+bool cltune_csv_read(struct reading *reading, const char *text);
+bool leelaz_read(struct reading *reading, const char *text);
+
+bool t4_write(FILE *stream, json_t *runs, struct error *err);
+bool cltune_json_write(FILE *stream, json_t *runs, struct error *err);
+bool cltune_csv_write(FILE *stream, json_t *runs, struct error *err);
+bool trace_write(FILE *stream, json_t *runs, struct error *err);

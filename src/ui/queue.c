@@ -1,0 +1,80 @@
+// Work on devices, one command at a time, so that none disturbs another's timing.
+#include "base/mem.h"
+#include "ui/view.h"
+
+struct errand *queue_current(const struct ui *ui) {
+    for (size_t i = 0; i < ui->queue_length; i++)
+        if (!ui->queue[i]->done)
+            return ui->queue[i];
+    return NULL;
+}
+
+static void drop(struct ui *ui, size_t index) {
+    errand_release(ui->queue[index]);
+    free(ui->queue[index]);
+    memmove(ui->queue + index, ui->queue + index + 1,
+            (--ui->queue_length - index) * sizeof(struct errand *));
+}
+
+// The other tabs move on to what the job made.
+static void when_done(struct ui *ui, struct errand *entry) {
+    int64_t newest[2] = {0, 0};
+    FOR_EACH_ITEM (run, errand_member(entry, "runs"))
+        newest[field_is(run, "kind", "tune")] = field_int(run, "id");
+    if (newest[0] && ui->view->tab != TAB_PROFILE)
+        stored_load(ui, false, newest[0]);
+    if (newest[1] && ui->follows_tuning)
+        stored_load(ui, true, newest[1]);
+    if (ui->view != &VIEW_QUEUE && ui->view != &VIEW_DOCTOR)
+        ui->message = label_of("The job %s. The queue, under 2, has its results.",
+                               entry->job->cancelled         ? "was cancelled"
+                               : job_exit_status(entry->job) ? "ended with failures"
+                                                             : "is done");
+    devices_load(ui);
+    history_load(ui);
+}
+
+bool queue_add(struct ui *ui, json_t *words) {
+    if (ui->queue_length == QUEUE_MOST && ui->queue[0]->done)
+        drop(ui, 0);
+    if (ui->queue_length == QUEUE_MOST) {
+        ui->message = label_of("The queue holds at most %d commands.", QUEUE_MOST);
+        json_decref(words);
+        return false;
+    }
+    struct errand *entry = ui->queue[ui->queue_length++] = mem_alloc(1, sizeof *entry);
+    if (!errand_prepare(entry, words)) {
+        TEXT_COPY(ui->message.text, entry->error.message);
+        drop(ui, ui->queue_length - 1);
+        return false;
+    }
+    entry->when_done = when_done;
+    *ui_place(ui, &VIEW_QUEUE) = (struct place){.chosen = -1};
+    return true;
+}
+
+bool queue_step(struct ui *ui) {
+    struct errand *entry = queue_current(ui);
+    if (entry && !entry->job)
+        errand_start(ui, entry);
+    const bool was_tuning = entry && entry->job->live, ended = entry && errand_step(ui, entry);
+    if (entry && entry->job->live && !was_tuning && !ui->follows_tuning &&
+        ui->view->tab != TAB_TUNING) {
+        ui->follows_tuning = true;
+        ui_rewind(ui, TAB_TUNING);
+    }
+    return ended;
+}
+
+void queue_cancel(struct ui *ui, struct errand *entry) {
+    if (entry && entry->job)
+        job_cancel(entry->job);
+    else if (entry)
+        entry->done = true;
+    ui->stale = true;
+}
+
+void queue_release(struct ui *ui) {
+    while (ui->queue_length)
+        drop(ui, ui->queue_length - 1);
+}
