@@ -2,7 +2,7 @@
 # What scripts/start, scripts/test and .ci/run share. The caller sets $root to the checkout.
 
 BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkgconf ocl-icd-opencl-dev libncurses-dev libsqlite3-dev libjansson-dev zlib1g-dev libcsv-dev'
-TEST_PACKAGES='libcmocka-dev pocl-opencl-icd oclgrind tmux procps'
+TEST_PACKAGES='libcmocka-dev pocl-opencl-icd oclgrind tmux procps leela-zero python3-jsonschema locales'
 
 # Installs those of the Debian packages that are missing. Elsewhere it only names them.
 need_packages() {

@@ -4,6 +4,7 @@
 //   print            chatters on standard output
 //   wrong nan flaky  spoils one element that is read back: always, as a NaN, or now and then
 //   unwritten        drops every launch; overrun writes one word past a buffer
+//   skip=N           drops only the Nth launch of any kernel that is called gemm
 //   fast_clock zero_clock   event times are 42 times too short, or all zero
 //   slowing          every launch takes longer than the one before
 //   no_memory        refuses allocations; bad_query refuses one property
@@ -144,7 +145,12 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, co
     launches++;
     if (has("small_groups") && local[0] > 64)
         return CL_INVALID_WORK_GROUP_SIZE;
-    if (has("unwritten"))
+    static unsigned products;
+    char name[64] = "";
+    real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    const bool skipped = find("skip", "=") && strcmp(name, "gemm") == 0 &&
+                         ++products == strtoul(find("skip", "="), NULL, 10);
+    if (has("unwritten") || skipped)
         return real.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
     if (has("slowing"))
         usleep(launches * 2000);

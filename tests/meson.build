@@ -16,8 +16,8 @@ environment = {
 }
 
 # The slowest come first, so that two cores end together.
-foreach name : ['kernels', 'faults', 'tuning', 'simulator', 'commands', 'real_files', 'ui', 'problems',
-                'search', 'expressions', 'network_files', 'store', 'machine', 'base']
+foreach name : ['kernels', 'faults', 'tuning', 'simulator', 'commands', 'real_files', 'ui', 'ui_monkey', 'problems',
+                'search', 'expressions', 'network_files', 'network', 'history', 'exchange', 'store', 'machine', 'base']
   test(name,
     executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: [core, cmocka, sqlite]),
     env: environment,

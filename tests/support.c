@@ -10,16 +10,18 @@ static char folder[] = "/tmp/clscope-test-XXXXXX";
 static json_t *kept; // what the current test has been given
 static struct text errors;
 
-static char *formatted(const char *format, va_list args) {
-    char *text = NULL;
-    assert_true(vasprintf(&text, format, args) >= 0);
-    return text;
-}
-
 static const char *keep_text(const char *text) {
     json_t *string = json_stringn_nocheck(text, strlen(text));
     json_array_append_new(kept, string);
     return json_string_value(string);
+}
+
+static const char *formatted(const char *format, va_list args) {
+    char *text = NULL;
+    assert_true(vasprintf(&text, format, args) >= 0);
+    const char *kept_text = keep_text(text);
+    free(text);
+    return kept_text;
 }
 
 static const char *variable(const char *name) {
@@ -106,11 +108,9 @@ static const char *run_command(int status, const char *command) {
 const char *shell(int status, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    char *command = formatted(format, args);
+    const char *command = formatted(format, args);
     va_end(args);
-    const char *kept_command = keep_text(command);
-    free(command);
-    return run_command(status, kept_command);
+    return run_command(status, command);
 }
 
 const char *last_errors(void) {
@@ -128,11 +128,9 @@ static json_t *parse_result(const char *text) {
 json_t *clscope(int status, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    char *arguments = formatted(format, args);
+    const char *arguments = formatted(format, args);
     va_end(args);
-    const char *kept_arguments = keep_text(arguments);
-    free(arguments);
-    return parse_result(shell(status, "clscope %s --json", kept_arguments));
+    return parse_result(shell(status, "clscope %s --json", arguments));
 }
 
 pid_t start_clscope(const char *arguments) {
@@ -188,7 +186,7 @@ double number_at(const json_t *value, const char *path) {
 }
 
 static void write_text(const char *name, const char *format, va_list args, bool requote) {
-    char *text = formatted(format, args);
+    char *text = mem_strdup(formatted(format, args));
     for (char *quote = text; requote && (quote = strchr(quote, '\''));)
         *quote = '"';
     FILE *file = fopen(name, "w");
@@ -218,6 +216,24 @@ void write_weights(const char *name, const struct weights *weights) {
             text_addf(&text, "%.9g%c", tensor->values[i], i + 1 < tensor->count ? ' ' : '\n');
     write_file(name, "1\n%s", text_get(&text));
     text_free(&text);
+}
+
+void store_times(const char *tag, const char *members, const char *times) {
+    json_t *runs = json_array();
+    char *end;
+    for (double ms; (ms = strtod(times, &end)) != 0; times = end) {
+        write_json("run.json",
+                   "{'uid': '%llx', 'kind': 'run', 'source': 'clscope', 'workload': 'a', "
+                   "'problem': {}, 'kernels': [],"
+                   " 'status': 'ok', 'started': '2026-01-01T00:00:00Z', 'median_ms': %.9g, 'tags': "
+                   "['%s']%s%s}",
+                   (unsigned long long)rng_entropy(), ms, tag, *members ? ", " : "", members);
+        assert_int_equal(json_array_append_new(runs, json_load_file("run.json", 0, NULL)), 0);
+    }
+    json_t *document = json_pack("{siso}", "schema", 1, "runs", runs);
+    json_dump_file(document, "run.json", 0);
+    json_decref(document);
+    clscope(0, "import run.json");
 }
 
 void add_faulty_driver(const char *name, const char *faults) {

@@ -53,6 +53,9 @@ void write_file(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
 // Writes JSON that is given with ' for ".
 void write_json(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
 void write_weights(const char *name, const struct weights *weights);
+// Stores a tagged run for each of `times`, with these JSON members, given with ' for ", laid over
+// it.
+void store_times(const char *tag, const char *members, const char *times);
 // Registers a copy of the faulty driver under `name`, with the faults of faulty_driver.c.
 void add_faulty_driver(const char *name, const char *faults);
 // A file under ../shared/data; the test is skipped where that folder is absent.

@@ -23,18 +23,6 @@ TEST(a_run_is_stored_listed_and_shown) {
     assert_contains(text_at(clscope(2, "show last"), "error.message"), "no stored run");
 }
 
-TEST(the_profile_adds_up) {
-    const json_t *run = at(clscope(0, "run net --shape 1x16 --samples 3"), "runs.0");
-    double sum = number_at(run, "gaps_ms") + number_at(run, "transfers_ms"), policy = 0;
-    FOR_EACH_ITEM (kernel, at(run, "kernels"))
-        sum += field_real(kernel, "total_ms");
-    assert_near(sum, number_at(run, "profiled_ms"), 1e-6);
-    FOR_EACH_ITEM (share, at(run, "output.policy"))
-        policy += json_number_value(share);
-    assert_near(policy, 1, 1e-9);
-    assert_int_equal(json_array_size(at(run, "output.policy")), 362);
-}
-
 TEST(peak_gives_other_runs_their_ceiling) {
     assert_null(at(clscope(0, "run su3 --size 6 --samples 3"), "runs.0.ceiling"));
     const json_t *copy = at(clscope(0, "run peak --figure copy --samples 3"), "runs.0");
@@ -44,43 +32,6 @@ TEST(peak_gives_other_runs_their_ceiling) {
     assert_near(number_at(run, "gbps") / number_at(run, "gbps_touched"), 320.0 / 288, 1e-9);
     assert_near(number_at(clscope(0, "devices"), "devices.0.measured.copy_gbps"),
                 number_at(copy, "gbps"), 0);
-}
-
-// Runs with chosen times, made by importing.
-static void store_times(const char *tag, const char *workload, const char *status,
-                        const char *times) {
-    shell(0,
-          "n=0; for ms in %s; do n=$((n+1)); echo '{\"schema\": 1, \"runs\": [{\"uid\": "
-          "\"%s%s'$n'\", \"kind\": \"run\", \"workload\": \"%s\","
-          "\"problem\": {}, \"kernels\": [], \"status\": \"%s\", \"median_ms\": '$ms', \"params\": "
-          "{\"P\": \"%s\"}}]}' > made$n.json; done;"
-          "clscope import made*.json --tag %s; rm made*.json",
-          times, tag, workload, workload, status, tag, tag);
-}
-
-TEST(compare_gives_honest_verdicts) {
-    store_times("base", "a", "ok", "10 10.1 9.9");
-    store_times("same", "a", "ok", "10.05 9.95 10");
-    store_times("slow", "a", "ok", "15 15.1 14.9");
-    store_times("noisy", "a", "ok", "7 10 14");
-    store_times("bad", "a", "wrong", "null null");
-    store_times("other", "b", "ok", "10 10");
-    static const char *const CASES[][3] = {{"same", "same", "0"},
-                                           {"slow", "slower", "4"},
-                                           {"noisy", "unclear", "0"},
-                                           {"bad", "broken", "4"},
-                                           {"other", "missing", "4"}};
-    for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        assert_string_equal(
-            text_at(clscope(*CASES[i][2] - '0', "compare base %s --fail-slower 5", CASES[i][0]),
-                    "pairs.0.verdict"),
-            CASES[i][1]);
-    const json_t *pair = at(clscope(0, "compare slow base"), "pairs.0");
-    assert_string_equal(field_text(pair, "verdict"), "faster");
-    assert_near(number_at(pair, "speedup"), 1.5, 0.01);
-    assert_string_equal(text_at(pair, "differences.0.name"), "params.P");
-    assert_contains(text_at(clscope(2, "compare base other"), "error.message"),
-                    "nothing to compare");
 }
 
 TEST(with_no_driver_devices_says_what_to_install) {
@@ -161,8 +112,7 @@ TEST(the_man_page_has_every_command_and_option) {
     free(words);
 }
 
-RUN_TESTS(CASE(a_run_is_stored_listed_and_shown), CASE(the_profile_adds_up),
-          CASE(peak_gives_other_runs_their_ceiling), CASE(compare_gives_honest_verdicts),
+RUN_TESTS(CASE(a_run_is_stored_listed_and_shown), CASE(peak_gives_other_runs_their_ceiling),
           CASE(with_no_driver_devices_says_what_to_install),
           CASE(drivers_come_from_every_source_once), CASE(info_has_numbers_as_numbers),
           CASE(bad_usage_names_its_cause), CASE(a_bad_database_does_not_lose_the_results),

@@ -76,13 +76,15 @@ TEST(net_is_clean) {
     weights_make(&weights, 1);
     write_weights("tiny.txt", &weights);
     weights_release(&weights);
-    static const char *const PARAMS[] = {"VARIANT=cpu WINOGRAD=2",
-                                         "VARIANT=gpu WINOGRAD=4 TILE_M=32 TILE_N=16 LANES_N=4"};
+    static const char *const PARAMS[] = {
+        "'VARIANT=cpu WINOGRAD=2' --threads 2",
+        "'VARIANT=gpu GROUP=32 TILE_M=32 TILE_N=16 LANES_N=4'",
+        "'VARIANT=gpu GROUP=32 SLAB=64 CHANNELS=2 TILE_M=32 TILE_N=16 LANES_N=4' --precision fp16"};
     for (size_t i = 0; i < COUNT_OF(PARAMS); i++) {
         assert_contains(
             shell(0,
                   OCLGRIND
-                  " clscope run net --weights tiny.txt --moves 'C3 B2' --samples 1 --params '%s'",
+                  " clscope run net --weights tiny.txt --moves 'C3 B2' --samples 1 --params %s",
                   PARAMS[i]),
             "Winrate");
         assert_null(strstr(last_errors(), "Kernel:"));

@@ -8,12 +8,14 @@
 #define TMUX "tmux -u -S tmux.socket -f /dev/null "
 
 static const char *await(const char *text) {
-    for (const double until = clock_now() + 120;; usleep(100000)) {
+    for (const double until = clock_now() + 120;; usleep(50000)) {
         const char *screen = shell(0, TMUX "capture-pane -p");
         if (strstr(screen, text))
             return screen;
-        if (clock_now() > until)
-            fail_msg("'%s' never came on the screen:\n%s", text, screen);
+        if (clock_now() > until) {
+            fputs(screen, stderr);
+            fail_msg("'%s' never came on the screen", text);
+        }
     }
 }
 
@@ -22,57 +24,161 @@ static const char *press(const char *keys, const char *until) {
     return await(until);
 }
 
-static void open_ui(const char *variables) {
-    shell(-1, TMUX "kill-server; rm -f tmux.socket");
-    shell(0,
-          TMUX "new-session -d -x 80 -y 24 '%s clscope; echo ended with $?; stty -a | grep -o \" "
-               "echo \"; sleep 100'",
-          variables);
+// Moves down to the line that holds the text.
+static void choose(const char *text) {
+    shell(0, TMUX "send-keys Home");
+    for (size_t i = 0; i < 60; i++) {
+        // The help's coming and going shows that every key before it has been answered.
+        press("?", "Everywhere");
+        const char *line = strstr(press("?", "\n▸"), "\n▸");
+        if (line && strstr(line, text) && strstr(line, text) < strchr(line + 1, '\n'))
+            return;
+        shell(0, TMUX "send-keys j");
+    }
+    fail_msg("no line with '%s' can be chosen", text);
 }
 
-static void quit(const char *keys) {
-    assert_null(strstr(press(keys, " echo"), "Devices"));
-    await("ended with 0");
+static void fill(const char *option, const char *keys, const char *until) {
+    choose(label_of("  %s ", option).text);
+    press(label_of("Enter %s Enter", keys).text, until);
+}
+
+static void open_ui(const char *command) {
+    shell(-1, TMUX "kill-server; rm -f tmux.socket");
+    shell(0, TMUX "new-session -d -x 80 -y 24 '%s; echo ended with $?; stty -a | grep -o \" echo \"; sleep 100'", command);
+    await("1 Devices");
+}
+
+static void check_restored(const char *ending) {
+    assert_null(strstr(await(" echo"), "1 Devices"));
+    await(ending);
+    assert_string_equal(shell(0, TMUX "display -p '#{alternate_on}#{mouse_any_flag}#{cursor_flag}'"), "001\n");
     assert_int_equal(count_workers(), 0);
     shell(0, TMUX "kill-server");
 }
 
-TEST(browse_run_and_read_the_profile) {
-    open_ui("");
-    assert_contains(await("Score"), "is the default");
-    press("Enter", "CL_PLATFORM_NAME");
-    assert_null(
-        strstr(press("/ compute_un Enter", "CL_DEVICE_MAX_COMPUTE_UNITS"), "CL_PLATFORM_NAME"));
-    press("Escape", "Score");
-    press("r", "clscope run su3");
-    assert_contains(press("End Up Enter", "Done."), "su3 24^4 fp32");
-    press("3", "Started UTC");
-    assert_contains(press("Enter", "Kernel"), "Verified");
-    press("?", "Go to the history");
-    shell(0, TMUX "resize-window -x 2 -y 2; sleep 0.3; " TMUX "resize-window -x 100 -y 30");
-    await("Draw the screen again");
+static void quit(const char *keys) {
+    shell(0, TMUX "send-keys %s", keys);
+    check_restored("ended with 0");
+}
+
+TEST(browse_and_search_device_info) {
+    add_faulty_driver("first", "name=Twin vendor=NVIDIA");
+    open_ui("clscope");
+    assert_contains(await("Score 1030 = 1000 vendor (NVIDIA)"), "unchecked");
+    press("Home Enter", "CL_PLATFORM_NAME");
+    assert_null(strstr(press("/ compute_un Enter", "Matching 'compute_un'"), "CL_PLATFORM_NAME"));
+    await("CL_DEVICE_MAX_COMPUTE_UNITS");
+    press("Escape", "CL_PLATFORM_NAME");
+    press("Escape", "Platform and device");
+    press("m j c", "A is left");
+    assert_null(strstr(press("o", "* NAME"), "MAX_COMPUTE_UNITS"));
+    assert_contains(await("* VENDOR"), "Twin");
+    press("?", "Hide or show what is the same");
+    // A click on the History tab.
+    press("-l \"$(printf '\\033[<0;52;1M\\033[<0;52;1m')\"", "Nothing is stored yet");
     quit("q");
 }
 
-TEST(a_tuning_shows_progress_and_can_be_cancelled) {
-    open_ui("LC_ALL=C NO_COLOR=1");
-    await("> ");
-    press("t", "clscope tune su3");
-    press("End Up Enter", "trials, best");
-    press("q", "Press q again");
-    assert_contains(press("c", "Cancelled"), "interrupted");
-    press("3", "interrupted");
-    quit("q");
-}
-
-TEST(a_hanging_driver_never_blocks_the_keys) {
-    add_faulty_driver("bad", "hang:build");
-    open_ui("");
+TEST(profile_a_network_and_find_its_slowest_layer) {
+    struct weights weights = {.blocks = 1, .filters = 16, .side = 19};
+    weights_make(&weights, 1);
+    write_weights("my network.txt", &weights);
+    weights_release(&weights);
+    open_ui("clscope");
     await("Score");
-    press("r Down Down Enter", "fp32: build");
-    press("3", "Nothing is stored yet");
-    quit("q q");
+    press("r", "$ clscope run -d");
+    choose("] net");
+    press("Space", "$ clscope run net -d");
+    fill("weights", "my Tab", "--weights 'my network.txt'");
+    press("r", "Done: clscope run net");
+    press("Enter", "Winrate");
+    const json_t *slowest = NULL;
+    FOR_EACH_ITEM (layer, at(clscope(0, "show last"), "runs.0.layers"))
+        slowest = field_real(slowest, "total_ms") >= field_real(layer, "total_ms") ? slowest : layer;
+    assert_contains(press("Right Right", "Error"), label_of("layer %s:", field_text(slowest, "name")).text);
+    assert_contains(strstr(press("s", "Slowest first"), "Share\n"), label_of("Share\n    %s ", field_text(slowest, "name")).text);
+    const char *whole = press("Right", "Gap before");
+    assert_string_not_equal(strstr(press("+ + End", "▸ 13  download"), "shown"), strstr(whole, "shown"));
+    press("Right", "median");
+    press("Right", "Run peak");
+    press("e Tab Tab Enter Enter", "Done: clscope export 1 --format trace");
+    assert_contains(shell(0, "cat run-1.json"), "traceEvents");
+    quit("q");
 }
 
-RUN_TESTS(CASE(browse_run_and_read_the_profile), CASE(a_tuning_shows_progress_and_can_be_cancelled),
-          CASE(a_hanging_driver_never_blocks_the_keys))
+TEST(tune_twice_and_compare) {
+    open_ui("clscope");
+    await("Score");
+    press("t", "$ clscope tune");
+    choose("] su3");
+    press("Space", "$ clscope tune su3");
+    fill("size", "3", "--size 3");
+    fill("trials", "3", "--trials 3");
+    press("r Left r 4", "best so far");
+    wait_until("[ $(clscope history --csv | grep -c ,ok,) = 2 ]");
+    press("5", "2 runs");
+    press("End m Home c", "B: run 2, 3 trials");
+    assert_contains(press("End", "Both tried"), "AHEAD");
+    press("5 Enter Right", "(the winner)");
+    press("s", "Order: slowest");
+    press("r C-u 1s Enter", "The job is done");
+    assert_true(json_array_size(at(clscope(0, "show 3"), "runs.0.trials")) > 3);
+    quit("q");
+}
+
+TEST(a_driver_crashes_and_one_hangs_in_mid_job) {
+    add_faulty_driver("bad1", "name=Crasher crash:run");
+    add_faulty_driver("bad2", "name=Hanger hang:build");
+    open_ui("clscope");
+    await("Hanger");
+    press("2", "Workloads");
+    choose("] su3");
+    press("Space", "$ clscope run su3");
+    choose("Crasher");
+    press("Space j Space r", "crashed (signal 11");
+    await("Running: clscope run su3");
+    await("fp32: build");
+    press("1", "last run crashed");
+    press("q", "Cancel it and quit?");
+    press("n x 2", "Cancelled: clscope run su3");
+    press("Left r", "Running");
+    quit("q y");
+}
+
+TEST(the_history_works_with_no_driver_and_in_ascii) {
+    store_times("old", "'device': {'driver': '1'}", "10 11");
+    store_times("new", "'device': {'driver': '2'}, 'started': '2026-02-01T00:00:00Z'", "22");
+    shell(0, "rm vendors/*");
+    open_ui("LC_ALL=C NO_COLOR=1 clscope");
+    await("no OpenCL driver is installed");
+    press("5", "3 runs");
+    for (const char *screen = press("Right", ": new driver"); *screen; screen++)
+        assert_true((uint8_t)*screen < 0x80);
+    assert_null(strstr(shell(0, TMUX "capture-pane -e -p | grep -c '\\[3[0-7]m' || :"), "1"));
+    press("Left / old Enter", "2 runs matching 'old'");
+    press("t kept Enter", "Done: clscope tag 2 kept");
+    press("j d", "Delete run 1");
+    press("n d y", "1 run matching");
+    assert_string_equal(field_label(at(clscope(0, "show all"), "runs.0.tags")).text, "kept old");
+    quit("q");
+}
+
+TEST(the_terminal_is_restored_on_every_way_out) {
+    static const char *const WAYS[][2] = {{"TERM", "ended with 0"}, {"INT", "ended with 0"}, {"SEGV", "ended with 139"}};
+    for (size_t i = 0; i < COUNT_OF(WAYS); i++) {
+        open_ui("ulimit -c 0; clscope");
+        await("Score");
+        shell(0, "pkill -%s -x -P $(" TMUX "display -p '#{pane_pid}') clscope", WAYS[i][0]);
+        check_restored(WAYS[i][1]);
+    }
+    open_ui("bash --norc -i -c \"clscope; echo suspended; read; fg\"");
+    press("C-z", "suspended");
+    assert_string_equal(shell(0, TMUX "display -p '#{alternate_on}#{mouse_any_flag}'"), "00\n");
+    press("Enter", "1 Devices");
+    quit("q");
+}
+
+RUN_TESTS(CASE(browse_and_search_device_info), CASE(profile_a_network_and_find_its_slowest_layer), CASE(tune_twice_and_compare),
+          CASE(a_driver_crashes_and_one_hangs_in_mid_job), CASE(the_history_works_with_no_driver_and_in_ascii),
+          CASE(the_terminal_is_restored_on_every_way_out))

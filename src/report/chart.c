@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_TICKS = 24, MOST_ROWS = 60, LABEL_COLUMNS = 13, OTHER_ROWS = 3 };
+enum { MOST_TICKS = 24, MOST_ROWS = 32, LABEL_COLUMNS = 13, OTHER_ROWS = 3 };
 
 static struct label whole_number(double value) {
     return label_of("%.0f", value);
@@ -63,7 +63,7 @@ static size_t ticks_of(const struct scale *scale, size_t wanted, double *ticks) 
         const int stride = (int)ceil(decades / (double)wanted);
         for (int power = (int)floor(log10(scale->low)); pow(10, power) <= scale->high;
              power += stride)
-            for (size_t i = 0; i < (decades * 2.5 <= (double)wanted ? 3 : 1) && count < MOST_TICKS;
+            for (size_t i = 0; i < (decades * 1.5 <= (double)wanted ? 3 : 1) && count < MOST_TICKS;
                  i++)
                 if (ROUND[i] * pow(10, power) >= scale->low &&
                     ROUND[i] * pow(10, power) <= scale->high)
@@ -91,7 +91,7 @@ void chart_x_axis(struct page *page, struct axis axis, double low, double high, 
     const struct scale scale = {axis, low, high, columns};
     double ticks[MOST_TICKS];
     const size_t count = ticks_of(&scale, columns / 16, ticks);
-    const size_t title_at = indent + columns - MIN(strlen(axis.title), columns);
+
     struct text rule = {0}, labels = {0};
     for (size_t cell = 0, tick = 0; cell < columns; cell++) {
         bool ticked = false;
@@ -99,14 +99,15 @@ void chart_x_axis(struct page *page, struct axis axis, double low, double high, 
             const struct label label = axis.format(ticks[tick]);
             const size_t length = strlen(label.text),
                          start = indent + cell - MIN(length / 2, indent + cell);
-            if (start > labels.length && start + length < title_at)
+            if (start > labels.length && start + length <= indent + columns + 1)
                 text_addf(&labels, "%*s%s", (int)(start - labels.length), "", label.text);
             ticked = true;
         }
         text_add(&rule, ticked ? page->glyphs->x_tick : page->glyphs->rule);
     }
-    page_line(page, STYLE_DIM, "%*s%s%s", (int)indent - 1, "", page->glyphs->corner, rule.data);
-    page_line(page, STYLE_PLAIN, "%-*s%s", (int)title_at, text_get(&labels), axis.title);
+    page_line(page, STYLE_PLAIN, "%*s %s%s", (int)indent - 2, axis.title, page->glyphs->corner,
+              rule.data);
+    page_line(page, STYLE_PLAIN, "%s", text_get(&labels));
     text_free(&rule);
     text_free(&labels);
 }
@@ -148,7 +149,7 @@ static void plot_series(struct grid *grid, const struct series *series) {
 
 static void write_grid(struct page *page, const struct grid *grid) {
     double ticks[MOST_TICKS];
-    const size_t count = ticks_of(&grid->y, grid->y.cells / 3, ticks);
+    const size_t count = ticks_of(&grid->y, (grid->y.cells + 2) / 3, ticks);
     for (size_t row = grid->y.cells; row-- > 0;) {
         struct label label = {""};
         for (size_t i = 0; i < count; i++)

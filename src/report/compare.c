@@ -56,7 +56,7 @@ static void add_remarks(struct page *page, const json_t *pairs) {
     size_t failing = 0;
     page_gap(page);
     FOR_EACH_ITEM (pair, pairs) {
-        unclear |= field_is(pair, "verdict", "unclear") && field_is(pair, "source", "clscope");
+        unclear |= field_is(pair, "verdict", "unclear") && field_is(pair, "kind", "run");
         unlike |= field_flag(pair, "methods_differ");
         failing += field_flag(pair, "fails");
         if (*field_text(pair, "outlier"))
@@ -105,8 +105,8 @@ static void add_differences(struct page *page, const json_t *pair) {
 }
 
 // The rows of `a_ms` and `b_ms` with the lowest keys; a row whose key is NaN is left out.
-static void add_times(struct page *page, const char *title, const json_t *rows, const char *name,
-                      double (*key_of)(const json_t *row)) {
+static void add_times(struct page *page, const char *title, const json_t *rows,
+                      const json_t *winner, double (*key_of)(const json_t *row)) {
     const size_t count = json_array_size(rows);
     double *keys = mem_alloc(count, sizeof *keys);
     size_t *order = mem_alloc(count, sizeof *order);
@@ -118,7 +118,9 @@ static void add_times(struct page *page, const char *title, const json_t *rows, 
         const json_t *row = json_array_get(rows, order[i]);
         const double a = field_real(row, "a_ms"), b = field_real(row, "b_ms");
         table_row(&table, STYLE_PLAIN, -1);
-        table_cell(&table, "  %s", field_label(json_object_get(row, name)).text);
+        table_cell(&table, "  %s",
+                   field_text_or(row, "name",
+                                 report_changes(winner, json_object_get(row, "params")).text));
         table_cell(&table, "%s", isnan(a) ? field_text_or(row, "a_status", "-") : units_ms(a).text);
         table_cell(&table, "%s", isnan(b) ? field_text_or(row, "b_status", "-") : units_ms(b).text);
         table_cell(&table, "%s", isfinite(a / b) ? label_of("%.2fx", a / b).text : "");
@@ -167,7 +169,8 @@ static void add_tuning(struct page *page, const json_t *pair) {
                   : label_of("; on those, B's median speed-up is %.3fx",
                              field_real(tuning, "common_speedup"))
                         .text);
-    add_times(page, "The fastest of them", common, "params", fastest);
+    add_times(page, "The fastest, against B's winner", common,
+              json_object_get(json_object_get(tuning, "b"), "params"), fastest);
 }
 
 static bool is_worth_explaining(const json_t *pair, size_t pairs) {
@@ -197,9 +200,9 @@ void report_compare(struct page *page, const json_t *result) {
         else
             add_differences(page, pair);
         if (text_has_word("faster slower", field_text(pair, "verdict"))) {
-            add_times(page, "Kernels that moved", json_object_get(pair, "kernels"), "name",
+            add_times(page, "Kernels that moved", json_object_get(pair, "kernels"), NULL,
                       largest_move);
-            add_times(page, "Layers that moved", json_object_get(pair, "layers"), "name",
+            add_times(page, "Layers that moved", json_object_get(pair, "layers"), NULL,
                       largest_move);
         }
     }

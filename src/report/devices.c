@@ -33,9 +33,41 @@ static void add_platforms(struct page *page, const json_t *platforms) {
                       field_text(platform, "message"));
 }
 
-static struct label measured(const json_t *device, const char *key, const char *unit) {
-    const double rate = field_real(json_object_get(device, "measured"), key);
-    return isnan(rate) ? (struct label){""} : units_rate(rate, unit);
+static const struct rate {
+    const char *name, *key, *unit;
+} RATES[] = {{"fp32", "fp32_gflops", "FLOP/s"},
+             {"fp64", "fp64_gflops", "FLOP/s"},
+             {"tensor", "tensor_gflops", "FLOP/s"},
+             {"read", "read_gbps", "B/s"},
+             {"copy", "copy_gbps", "B/s"}};
+
+static double measured(const json_t *device, const struct rate *rate) {
+    return field_real(json_object_get(device, "measured"), rate->key);
+}
+
+// Rates of one unit share a scale.
+void report_measured(struct page *page, const json_t *devices) {
+    struct table table = table_start("Measured|~Device|>Rate|");
+    for (const struct rate *rate = RATES; rate < RATES + COUNT_OF(RATES); rate++) {
+        double highest = 0;
+        for (const struct rate *other = RATES; other < RATES + COUNT_OF(RATES); other++)
+            FOR_EACH_ITEM (device, text_equal(other->unit, rate->unit) ? devices : NULL)
+                highest = fmax(highest, measured(device, other));
+        FOR_EACH_ITEM (device, devices) {
+            if (isnan(measured(device, rate)))
+                continue;
+            table_row(&table, STYLE_PLAIN, -1);
+            table_cell(&table, "%s", rate->name);
+            table_cell(&table, "%lld %.30s", (long long)field_int(device, "index"),
+                       field_text(device, "model"));
+            table_cell(&table, "%s", units_rate(measured(device, rate), rate->unit).text);
+            table_cell(
+                &table, "%s",
+                page_bar(page, measured(device, rate) / highest, page_bar_room(page, 60)).text);
+        }
+    }
+    page_gap(page);
+    table_end(&table, page);
 }
 
 void report_device_facts(struct page *page, const json_t *object, const char *indent) {
@@ -48,16 +80,12 @@ void report_device_facts(struct page *page, const json_t *object, const char *in
     page_wrap(page, STYLE_PLAIN, indent, "Score %lld = %lld vendor (%s) + %lld GPU + %lld version",
               (long long)score.total, (long long)score.vendor, device.vendor, (long long)score.gpu,
               (long long)score.version);
-    static const char *const RATES[][3] = {{"fp32", "fp32_gflops", "FLOP/s"},
-                                           {"fp64", "fp64_gflops", "FLOP/s"},
-                                           {"tensor", "tensor_gflops", "FLOP/s"},
-                                           {"read", "read_gbps", "B/s"}};
     struct text rates = {0};
-    for (size_t i = 0; i < COUNT_OF(RATES); i++)
-        if (*measured(object, RATES[i][1], RATES[i][2]).text)
+    for (const struct rate *rate = RATES; rate < RATES + COUNT_OF(RATES); rate++)
+        if (!isnan(measured(object, rate)))
             text_join(
                 &rates, ", ",
-                label_of("%s %s", RATES[i][0], measured(object, RATES[i][1], RATES[i][2]).text)
+                label_of("%s %s", rate->name, units_rate(measured(object, rate), rate->unit).text)
                     .text);
     if (rates.length)
         page_wrap(page, STYLE_GOOD, indent, "Measured %s", rates.data);

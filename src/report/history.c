@@ -91,22 +91,25 @@ void report_trend(struct page *page, const json_t *trend, size_t rows) {
             ? (struct axis){.title = "speed", .format = flops ? flops_label : bytes_label}
             : (struct axis){.title = "time", .format = units_ms};
     struct series series[] = {{.name = "new driver", .joined = JOIN_UPRIGHT},
+                              {.mark = MARK_DOT, .joined = JOIN_LINES},
                               {.name = "run", .mark = MARK_A}};
     FOR_EACH_ITEM (point, points) {
         if (field_flag(point, "driver_changed"))
             series_add(&series[0], (double)point_at + 0.5, 0);
-        series_add(&series[1], (double)point_at + 1,
-                   field_real(point, flops   ? "gflops"
-                                     : bytes ? "gbps"
-                                             : "median_ms"));
+        for (size_t i = 1; i < COUNT_OF(series) && json_array_size(points) > 1;
+             i++) // one point is no trend
+            series_add(&series[i], (double)point_at + 1,
+                       field_real(point, flops   ? "gflops"
+                                         : bytes ? "gbps"
+                                                 : "median_ms"));
     }
     page_gap(page);
     page_wrap(page, STYLE_HEADING, "", "%s on %s%s%s", report_what_of(trend).text,
               field_text_or(trend, "device", "an unnamed device"),
               *field_text(trend, "host") ? ", host " : "", field_text(trend, "host"));
     struct axis x = AXIS_TRIALS;
-    x.title = "runs, oldest first";
-    series[1].count = json_array_size(points) > 1 ? series[1].count : 0; // one point is no trend
+    x.title = "run, by date";
+
     chart_draw(page, x, y, series, COUNT_OF(series), rows);
     add_drivers(page, points);
 }

@@ -42,7 +42,10 @@ static void add_part(struct table *table, const struct page *page, const struct 
     table_cell(table, "%s", percent(field_real(row, "ceiling_share")).text);
     table_cell(table, "%s", percent(ms / totals.ms).text);
     table_cell(table, "%s",
-               wrong ? "wrong" : page_bar(page, ms / totals.longest_ms, totals.bar_columns).text);
+               wrong ? "wrong"
+               : !row && ms > totals.longest_ms
+                   ? ""
+                   : page_bar(page, ms / totals.longest_ms, totals.bar_columns).text);
 }
 
 void report_parts(struct page *page, const struct run *run, const char *key, bool slowest_first) {
@@ -52,8 +55,8 @@ void report_parts(struct page *page, const struct run *run, const char *key, boo
                  gaps = field_real(run->more, "gaps_ms");
     if (!count)
         return;
-    struct totals totals = {field_real(run->more, "profiled_ms"), fmax(transfers, gaps),
-                            page_bar_room(page, 66)};
+    struct totals totals = {field_real(run->more, "profiled_ms"),
+                            *key == 'k' ? fmax(transfers, gaps) : 0, page_bar_room(page, 66)};
     double *keys = mem_alloc(count, sizeof *keys);
     size_t *order = mem_alloc(count, sizeof *order);
     FOR_EACH_ITEM (row, rows) {
@@ -156,6 +159,7 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
     struct series series[] = {{.name = "roof", .mark = MARK_DOT, .joined = JOIN_LINES},
                               {.name = "kernel", .mark = MARK_B},
                               {.name = "this run", .mark = MARK_A}};
+    struct text kernels = {0};
     double least = fmin(intensity, ridge), most = fmax(intensity, ridge);
     FOR_EACH_ITEM (kernel, json_array_size(json_object_get(run->more, "kernels")) > 1
                                ? json_object_get(run->more, "kernels")
@@ -164,6 +168,8 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
         if (!(own > 0 && isfinite(own)))
             continue;
         series_add(&series[1], own, flops / field_real(kernel, "total_ms") * 1e-6);
+        text_join(&kernels, ", ",
+                  label_of("%s at %s", field_text(kernel, "name"), units_number(own).text).text);
         least = fmin(least, own);
         most = fmax(most, own);
     }
@@ -171,7 +177,10 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
     series_add(&series[0], ridge, gflops);
     series_add(&series[0], most * 8, gflops);
     series_add(&series[2], intensity, run->gflops);
-    chart_draw(page, (struct axis){"FLOP/byte (log)", true, false, plain_number},
+    chart_draw(page, (struct axis){"FLOP/byte", true, false, plain_number},
                (struct axis){"rate (log)", true, false, flops_label}, series, COUNT_OF(series),
-               MAX(rows, 4) - 3);
+               MAX(rows, 4) - 4);
+    if (kernels.length)
+        page_wrap(page, STYLE_PLAIN, "Kernels: ", "%s FLOP/byte.", kernels.data);
+    text_free(&kernels);
 }

@@ -31,6 +31,7 @@ void report_meter(struct page *page, const struct progress *progress);
 
 // Devices. `pattern` may be NULL.
 void report_device_facts(struct page *page, const json_t *device, const char *indent);
+void report_measured(struct page *page, const json_t *devices); // their rates as bars
 void report_check(struct page *page, const json_t *check);
 void report_checks(struct page *page, const json_t *result);
 void report_tally(struct page *page, const json_t *checks);
@@ -42,6 +43,7 @@ void report_two_devices(struct page *page, const json_t *a, const json_t *b, con
 void report_run(struct page *page, const struct run *run, bool whole);
 void report_run_facts(struct page *page, const struct run *run, bool whole);
 void report_title(struct page *page, const struct run *run);
+void report_status(struct page *page, const struct run *run); // unless it is ok
 void report_head(struct page *page, const struct run *run, bool whole);
 void report_rates(struct page *page, const struct run *run);
 void report_sampling(struct page *page, const struct run *run);
@@ -72,6 +74,10 @@ extern const char *const TRIAL_ORDERS[TRIAL_ORDER_COUNT];
 struct series;
 void report_tuning(struct page *page, const struct run *run, bool whole);
 void report_tuning_facts(struct page *page, const struct run *run, bool whole);
+struct label report_changes(const json_t *winner, const json_t *params); // those that differ
+void report_search(struct page *page, const struct run *run);
+void report_outcome(struct page *page,
+                    const struct run *run); // its status, or its best time and gain
 void report_counts(struct page *page, const struct run *run);
 void report_best_so_far(struct series *series, const json_t *convergence, size_t trials);
 void report_convergence(struct page *page, const struct run *run, size_t rows);

@@ -33,6 +33,9 @@ void report_head(struct page *page, const struct run *run, bool whole) {
                   *run->source_hash ? run->source_hash : "unknown");
     if (json_array_size(run->tags))
         page_params(page, "Tags", run->tags);
+}
+
+void report_status(struct page *page, const struct run *run) {
     if (run->status != STATUS_OK)
         page_wrap(page, report_status_style(run->status), "  Status      ", "%s: %s",
                   status_name(run->status), run->message);
@@ -113,6 +116,7 @@ void report_log(struct page *page, const char *title, const char *log) {
 
 void report_run_facts(struct page *page, const struct run *run, bool whole) {
     report_head(page, run, whole);
+    report_status(page, run);
     if (run->status == STATUS_OK)
         report_rates(page, run);
     report_sampling(page, run);

@@ -21,7 +21,7 @@ void report_counts(struct page *page, const struct run *run) {
     text_free(&tally);
 }
 
-static void add_search(struct page *page, const struct run *run) {
+void report_search(struct page *page, const struct run *run) {
     const json_t *search = json_object_get(run->more, "search"),
                  *fit = json_object_get(search, "fit");
 
@@ -35,7 +35,6 @@ static void add_search(struct page *page, const struct run *run) {
                       : "",
                   field_flag(search, "exact") ? "" : "about ", field_real(search, "configurations"),
                   units_ms(field_real(search, "elapsed_s") * 1e3).text);
-    report_counts(page, run);
     if (fit && isnan(field_real(fit, "validation_error")))
         page_fact(page, "Model", "%s: too few good trials to fit it", field_text(fit, "name"));
     else if (fit)
@@ -50,26 +49,34 @@ static void add_search(struct page *page, const struct run *run) {
                   field_real(search, "score"));
 }
 
-static void add_finals(struct page *page, const struct run *run) {
-    const json_t *finalists = json_object_get(run->more, "finalists"),
-                 *winner = json_array_get(finalists, 0);
-    if (winner)
+void report_outcome(struct page *page, const struct run *run) {
+    const json_t *winner = json_array_get(json_object_get(run->more, "finalists"), 0);
+    const double gain = field_real(run->more, "gain");
+    report_status(page, run);
+    if (run->status == STATUS_OK && !text_equal(report_figure(run).text, "-"))
+        page_fact(page, "Best", "%s%s%s", report_figure(run).text,
+                  field_flag(winner, "default") ? "; nothing beat the default"
+                  : isfinite(gain) ? label_of(", %.2f times as fast as the default", gain).text
+                                   : "",
+                  field_flag(winner, "incumbent") && !field_flag(winner, "default")
+                      ? "; the stored tuning stays"
+                      : "");
+}
+
+static void add_finals(struct page *page, const struct run *run, bool whole) {
+    const json_t *finalists = json_object_get(run->more, "finalists");
+    size_t ties = 0;
+    if (json_array_size(finalists))
         report_rates(page, run);
-    else if (run->status == STATUS_OK && !json_object_get(run->more, "search") &&
-             report_figure(run).text[0] != '-')
-        page_fact(page, "Best", "%s", report_figure(run).text);
     if (run->params)
         page_params(page, "Winner", run->params);
-    const char *kept =
-        field_flag(winner, "incumbent") ? "; nothing beat the stored tuning, so it stays" : "";
-    if (field_flag(winner, "default"))
-        page_fact(page, "Gain", "none: nothing beat the default");
-    else if (isfinite(field_real(run->more, "gain")))
-        page_fact(page, "Gain", "%.2f times as fast as the default%s",
-                  field_real(run->more, "gain"), kept);
-    FOR_EACH_ITEM (finalist, finalists)
-        if (field_flag(finalist, "tie"))
+    FOR_EACH_ITEM (finalist, finalists) {
+        ties += field_flag(finalist, "tie");
+        if (whole && field_flag(finalist, "tie"))
             page_params(page, "Ties with", json_object_get(finalist, "params"));
+    }
+    if (ties && !whole)
+        page_fact(page, "Ties with", "%zu other%s, within the noise", ties, ties == 1 ? "" : "s");
 }
 
 static void add_effects(struct page *page, const json_t *effects, bool whole) {
@@ -112,8 +119,10 @@ static void add_trials(struct page *page, const json_t *trials) {
 
 void report_tuning_facts(struct page *page, const struct run *run, bool whole) {
     report_head(page, run, whole);
-    add_search(page, run);
-    add_finals(page, run);
+    report_search(page, run);
+    report_counts(page, run);
+    report_outcome(page, run);
+    add_finals(page, run, whole);
 }
 
 void report_best_so_far(struct series *series, const json_t *convergence, size_t trials) {
@@ -135,7 +144,7 @@ void report_convergence(struct page *page, const struct run *run, size_t rows) {
     chart_draw(page, AXIS_TRIALS, AXIS_LOG_TIME, series, COUNT_OF(series), rows);
 }
 
-static struct label changes_from(const json_t *winner, const json_t *params) {
+struct label report_changes(const json_t *winner, const json_t *params) {
     struct text text = {0};
     FOR_EACH_KEY (name, params)
         if (!json_equal(json_object_get(params, name), json_object_get(winner, name)))
@@ -143,7 +152,7 @@ static struct label changes_from(const json_t *winner, const json_t *params) {
                 &text, " ",
                 label_of("%s=%s", name, field_label(json_object_get(params, name)).text).text);
     struct label label;
-    TEXT_COPY(label.text, text.length ? text.data : "(the best)");
+    TEXT_COPY(label.text, text.length ? text.data : "(the winner)");
     text_free(&text);
     return label;
 }
@@ -155,8 +164,10 @@ void report_trials(struct page *page, const struct run *run, enum trial_order or
     const size_t count = json_array_size(trials);
     double *keys = mem_alloc(count, sizeof *keys);
     size_t *sorted = mem_alloc(count, sizeof *sorted);
+    double best = NAN;
     FOR_EACH_ITEM (trial, trials) {
         const double ms = fmin(field_real(trial, "median_ms"), field_real(trial, "score"));
+        best = fmin(best, ms);
         keys[trial_at] = order == TRIALS_AS_TRIED ? 0
                          : order == TRIALS_BY_STATUS
                              ? -(double)status_of(trial)
@@ -164,7 +175,7 @@ void report_trials(struct page *page, const struct run *run, enum trial_order or
     }
     stats_order(keys, count, sorted);
     struct table table =
-        table_start(">Trial|Status|>Time|>Of best|~Where it differs from the best");
+        table_start(">Trial|Status|>Time|>Of best|~Where it differs from the winner");
     for (size_t i = 0; i < MIN(count, REPORT_MOST_TRIALS); i++) {
         const json_t *trial = json_array_get(trials, sorted[i]);
         const double ms = field_real(trial, "median_ms");
@@ -172,10 +183,9 @@ void report_trials(struct page *page, const struct run *run, enum trial_order or
         table_cell(&table, "%zu", sorted[i] + 1);
         table_cell(&table, "%s", field_text(trial, "status"));
         table_cell(&table, "%s", units_ms(ms).text);
+        table_cell(&table, "%s", isfinite(ms / best) ? label_of("%.2fx", ms / best).text : "");
         table_cell(&table, "%s",
-                   isfinite(ms / run->median_ms) ? label_of("%.2fx", ms / run->median_ms).text
-                                                 : "");
-        table_cell(&table, "%s", changes_from(run->params, json_object_get(trial, "params")).text);
+                   report_changes(run->params, json_object_get(trial, "params")).text);
     }
     table_end(&table, page);
     if (count > REPORT_MOST_TRIALS)
@@ -186,11 +196,13 @@ void report_trials(struct page *page, const struct run *run, enum trial_order or
 }
 
 void report_effects(struct page *page, const struct run *run) {
-    FOR_EACH_ITEM (effect, json_object_get(run->more, "effects")) {
-        const json_t *values = json_object_get(effect, "values");
-        double slowest = 0;
-        FOR_EACH_ITEM (value, values)
+    const json_t *effects = json_object_get(run->more, "effects");
+    double slowest = 0;
+    FOR_EACH_ITEM (effect, effects)
+        FOR_EACH_ITEM (value, json_object_get(effect, "values"))
             slowest = fmax(slowest, field_real(value, "best_ms"));
+    FOR_EACH_ITEM (effect, effects) {
+        const json_t *values = json_object_get(effect, "values");
         page_gap(page);
         page_line(page, STYLE_HEADING, "%s explains %.0f%% of the spread in time",
                   field_text(effect, "name"), 100 * field_real(effect, "share"));

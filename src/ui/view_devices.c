@@ -149,6 +149,8 @@ static void render(struct ui *ui, struct page *page) {
     if (*field_text(ui->devices, "default_reason"))
         page_wrap(page, STYLE_DIM, "", "* is the default: %s.",
                   field_text(ui->devices, "default_reason"));
+    if (page->height >= page->count + 7)
+        report_measured(page, devices_all(ui));
 }
 
 static void aside(struct ui *ui, struct page *page, int64_t chosen) {

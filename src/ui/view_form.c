@@ -13,7 +13,7 @@ void form_open(struct ui *ui, bool to_tune, const char *device_id) {
 
 static void add_field(const struct ui *ui, struct page *page, const struct field *field,
                       size_t key) {
-    enum { NAME_COLUMNS = 16 };
+    enum { NAME_COLUMNS = 17 };
     static const char *const MODES[FORM_MODES] = {"run", "tune", "tune, then run"};
     const struct option *option = &field->option;
     const char *value = form_value(ui, option->name),
@@ -33,7 +33,7 @@ static void add_field(const struct ui *ui, struct page *page, const struct field
         text_addf(&line, "      %-*s%s", NAME_COLUMNS - 4, option->name, option->help);
     const bool too_long = page_columns(line.data) > page->width;
     page_line(page,
-              field->kind <= FIELD_MODE || form_is_ticked(ui, field) ? STYLE_PLAIN : STYLE_DIM,
+              field->kind != FIELD_OPTION || form_is_ticked(ui, field) ? STYLE_PLAIN : STYLE_DIM,
               "%.*s%s", (int)page_fit(line.data, page->width - too_long), line.data,
               too_long ? page->glyphs->cut : "");
     page->lines[page->count - 1].key = (int64_t)key;

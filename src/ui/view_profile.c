@@ -9,7 +9,8 @@ void profile_enter(struct ui *ui) {
 
 static void add_parts(const struct ui *ui, struct page *page, const struct run *run,
                       const char *key) {
-    report_slowest_layer(page, run);
+    if (*key == 'l')
+        report_slowest_layer(page, run);
     report_parts(page, run, key, ui->slowest_first);
     if (!json_array_size(json_object_get(run->more, key)))
         page_wrap(page, STYLE_PLAIN, "", "%s",
@@ -18,15 +19,13 @@ static void add_parts(const struct ui *ui, struct page *page, const struct run *
 }
 
 static void add_build(struct page *page, const struct run *run) {
+    report_status(page, run);
+    report_log(page, "Build log", field_text(run->more, "log"));
     page_params(page, "Problem", run->problem);
     page_fact(page, "Parameters", "%s %s", run->params_from, field_text(run->more, "params_note"));
     FOR_EACH_KEY (name, run->params)
         page_fact(page, "", "%s = %s", name, field_label(json_object_get(run->params, name)).text);
-    report_log(page, "What went wrong", run->message);
     report_log(page, "Build options", field_text(run->more, "build_options"));
-    report_log(
-        page, "Build log",
-        field_text_or(run->more, "log", "The compiler printed nothing, or the build succeeded."));
 }
 
 static void render(struct ui *ui, struct page *page) {

@@ -15,23 +15,25 @@ static void enter(struct ui *ui) {
 }
 
 static void add_progress(struct ui *ui, struct page *page, const struct run *run) {
-    if (is_live(ui)) {
+    if (is_live(ui))
         report_meter(page, &queue_current(ui)->job->progress);
-        report_counts(page, run);
-        if (run->params)
-            page_params(page, "Best so far", run->params);
-    } else {
-        report_tuning_facts(page, run, false);
-    }
-    report_convergence(page, run, MAX(page->height, page->count + 11) - page->count - 1);
+    report_counts(page, run);
+    report_outcome(page, run);
+    const size_t below = MIN(page->height / 4, 10);
+    report_convergence(page, run,
+                       MAX(page->height, page->count + below + 10) - page->count - below - 2);
+    page_gap(page);
+    if (run->params)
+        page_params(page, is_live(ui) ? "Best so far" : "Winner", run->params);
+    if (!is_live(ui))
+        report_search(page, run);
 }
 
 static void render(struct ui *ui, struct page *page) {
     struct run run;
     if (!stored_get(ui, true, page, &run))
         return;
-    if (ui->view != &VIEW_PROGRESS)
-        report_title(page, &run);
+    report_title(page, &run);
     const size_t title = page->count;
     if (ui->view == &VIEW_PROGRESS)
         add_progress(ui, page, &run);

@@ -1,5 +1,6 @@
 // Holds the network against the host. Every position's tower and outputs are checked. Each layer is
-// checked for the first position, and for one that turns out wrong, to name the layer at fault.
+// checked for the first position of each batch, and for one that turns out wrong, to name the layer
+// at fault.
 #include "base/half.h"
 #include "base/mem.h"
 #include "base/parallel.h"
@@ -194,8 +195,10 @@ void net_check(struct bench *bench, struct verdict *verdict) {
     const size_t positions = net->flight_count * net->batch;
     verdict->tolerance = bench->precision->bytes == 2 ? FP16_TOLERANCE : FP32_TOLERANCE;
     parallel_for(positions, make_wanted, show_progress, bench);
-    if (bench->witnessed)
-        check_layers(bench, 0, verdict);
+    // The first position comes last, so that its errors are those that are reported.
+    for (size_t flight = net->flight_count; bench->witnessed && !bench->err->kind && flight-- > 0;)
+        if (is_checked(bench, flight * net->batch))
+            check_layers(bench, flight * net->batch, verdict);
     void *tower = mem_alloc(net->board_bytes, 1);
     for (size_t position = 0; position < positions && !bench->err->kind; position++)
         if (is_checked(bench, position))

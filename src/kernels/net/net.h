@@ -38,7 +38,7 @@ struct net {
     size_t flight_count;
     float **wanted; // for each position of each flight, once known: its tower, then its logits
     float *wanted_layers; // of the first position, likewise: every layer
-    double *layer_errors; // of the first position
+    double *layer_errors; // of the first position, or of a wrong one
 };
 
 struct label net_layer_name(const struct net *net, size_t layer);

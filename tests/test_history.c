@@ -1,0 +1,122 @@
+// compare and history, on runs with chosen times.
+#include "support.h"
+
+#include "jobs/comparison.h"
+
+TEST(compare_gives_honest_verdicts) {
+    store_times("base", "'params': {'P': 1}", "10 10.1 9.9 10 10");
+    store_times("same", "", "10.05 9.95 10 10 10");
+    store_times("slow", "'params': {'P': 2}", "15 15.1 14.9 15 15");
+    store_times("disturbed", "", "15 15.1 14.9 15 45");
+    store_times("noisy", "", "7 10 14");
+    store_times("lone", "", "10.9");
+    store_times("bad", "'status': 'wrong', 'median_ms': null", "1 1");
+    store_times("other", "'workload': 'b'", "10 10");
+    static const char *const CASES[][3] = {{"same", "same", "0"},        {"slow", "slower", "4"},
+                                           {"disturbed", "slower", "4"}, {"noisy", "unclear", "0"},
+                                           {"lone", "unclear", "0"},     {"bad", "broken", "4"},
+                                           {"other", "missing", "4"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(
+            text_at(clscope(*CASES[i][2] - '0', "compare base %s --fail-slower 5", CASES[i][0]),
+                    "pairs.0.verdict"),
+            CASES[i][1]);
+    const json_t *pair = at(clscope(0, "compare slow base"), "pairs.0");
+    assert_string_equal(field_text(pair, "verdict"), "faster");
+    assert_near(number_at(pair, "speedup"), 1.5, 0.01);
+    assert_string_equal(text_at(pair, "differences.0.name"), "params.P");
+    assert_contains(text_at(clscope(2, "compare base other"), "error.message"),
+                    "nothing to compare");
+}
+
+static json_t *noisy_group(struct rng *rng, double ms) {
+    json_t *group = json_array();
+    for (size_t i = 0; i < 5; i++)
+        json_array_append_new(group, json_pack("{sssf}", "status", "ok", "median_ms",
+                                               ms * exp(0.05 * rng_normal(rng))));
+    return group;
+}
+
+TEST(the_interval_covers_the_truth) {
+    enum { PAIRS = 2000 };
+    struct rng rng = rng_make(7);
+    size_t covered = 0;
+    for (size_t i = 0; i < PAIRS; i++) {
+        json_t *a = noisy_group(&rng, 12), *b = noisy_group(&rng, 10), *pair = json_object();
+        verdict_set(pair, a, b);
+        covered += number_at(pair, "interval.0") <= 1.2 && number_at(pair, "interval.1") >= 1.2;
+        json_decref(a);
+        json_decref(b);
+        json_decref(pair);
+    }
+    assert_in_range(covered, PAIRS * 94 / 100, PAIRS * 99 / 100);
+}
+
+TEST(compare_names_what_moved_and_flags_methods) {
+    store_times("a",
+                "'device': {'driver': '1'}, 'layers': [{'name': 'in', 'total_ms': 4}, {'name': "
+                "'out', 'total_ms': 6}]",
+                "10 10");
+    store_times("b",
+                "'device': {'driver': '2'}, 'clock': 'host', 'layers': [{'name': 'in', 'total_ms': "
+                "4.1}, {'name': 'out', 'total_ms': 11}]",
+                "15 15");
+    const json_t *pair = at(clscope(0, "compare a b"), "pairs.0");
+    assert_string_equal(text_at(pair, "differences.0.name"), "driver");
+    assert_true(field_flag(pair, "methods_differ") && !json_is_true(at(pair, "layers.0.moved")) &&
+                json_is_true(at(pair, "layers.1.moved")));
+    assert_contains(shell(0, "clscope compare a b | grep -A 2 'Layers that moved'"), "out");
+    assert_contains(shell(0, "clscope compare a b"), "different methods");
+}
+
+TEST(among_many_hosts_the_outlier_stands_out) {
+    for (size_t host = 0; host < 6; host++) {
+        store_times("before", label_of("'host': 'node%zu'", host).text,
+                    label_of("10.%zu 10.1", host).text);
+        store_times("after", label_of("'host': 'node%zu'", host).text,
+                    host == 4 ? "13 13" : "9 9.1");
+    }
+    FOR_EACH_ITEM (pair, at(clscope(0, "compare before after"), "pairs"))
+        assert_int_equal(*field_text(pair, "outlier") != '\0', field_is(pair, "host", "node4"));
+    assert_contains(shell(0, "clscope compare after after"), "Outlier: node4");
+    assert_null(strstr(shell(0, "clscope compare before before"), "Outlier"));
+}
+
+TEST(a_trend_marks_changes_of_driver) {
+    store_times("x", "'device': {'driver': 'old'}", "10 10.2");
+    store_times("x", "'device': {'driver': 'new'}, 'started': '2026-02-01T00:00:00Z'", "20.2");
+    store_times("y", "'problem': {'n': 2}", "1");
+    assert_int_equal(json_array_size(at(clscope(0, "history --trend"), "trends")), 2);
+    const json_t *points = at(clscope(0, "history 1 --trend"), "trends.0.points");
+    assert_int_equal(json_array_size(points), 3);
+    assert_true(json_is_false(at(points, "1.driver_changed")) &&
+                json_is_true(at(points, "2.driver_changed")));
+    assert_contains(shell(0, "clscope history 1 --trend"), "2.00x as slow");
+}
+
+TEST(history_filters_and_sorts) {
+    store_times("50%", "'host': 'Beta', 'problem': {'size': 4096}", "3");
+    store_times("nightly", "'host': 'alpha', 'started': '2026-03-01T00:00:00Z'", "5 1");
+    static const char *const CASES[][2] = {{"", "3 2 1 "},
+                                           {"--sort fastest", "3 1 2 "},
+                                           {"--sort oldest --offset 1", "2 3 "},
+                                           {"--host alpha --limit 1", "3 "},
+                                           {"--match 'beta 4096'", "1 "},
+                                           {"--match 'beta night'", ""},
+                                           {"--match %", "1 "},
+                                           {"--since 2026-02", "3 2 "},
+                                           {"--tag nightly --sort slowest", "2 3 "}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(
+            shell(0, "clscope history %s --csv | tail -n +2 | cut -d, -f1 | tr '\\n' ' '",
+                  CASES[i][0]),
+            CASES[i][1]);
+    assert_int_equal(field_int(clscope(0, "history --limit 1 --count"), "total"), 3);
+    clscope(0, "tag 1 nightly --move");
+    assert_int_equal(json_array_size(at(clscope(0, "show nightly"), "runs")), 1);
+}
+
+RUN_TESTS(CASE(compare_gives_honest_verdicts), CASE(the_interval_covers_the_truth),
+          CASE(compare_names_what_moved_and_flags_methods),
+          CASE(among_many_hosts_the_outlier_stands_out), CASE(a_trend_marks_changes_of_driver),
+          CASE(history_filters_and_sorts))
