@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { USUAL_LIMIT = 50, USUAL_TREND_LIMIT = 500 };
+enum { USUAL_LIMIT = 50, USUAL_TREND_LIMIT = 250 };
 
 // A date, as far as it is given, or a time ago.
 static bool read_since(const char *text, struct label *stamp, struct error *err) {

@@ -5,7 +5,7 @@
 #include "kernels/bench.h"
 #include "tune/formula.h"
 
-enum { DATA_CHUNK = 1 << 17 }; // elements that travel at once
+enum { DATA_CHUNK = 1 << 17, DATA_ROOMS = 4 }; // a chunk's elements travel at once
 
 // An endless array of inputs, of which any element can be had at any time.
 struct stream {
@@ -24,6 +24,23 @@ static inline double data_at(const struct stream *stream, uint64_t index) {
     return stream->kind == DATA_EXACT ? SMALL[bits >> 62]
                                       : (double)((int64_t)bits >> stream->shift) * stream->step;
 }
+
+struct chunk {
+    uint64_t first;
+    size_t count;
+    union number *room; // for DATA_ROOMS times DATA_CHUNK elements
+    struct verdict verdict;
+};
+
+// Calls `work` for each `step` of `total` items, on every core, until there is an error. It may call
+// the functions of this file, and no others that take the bench. Each chunk's verdict starts as
+// `verdict`, which may be NULL, and is counted into it.
+void data_for_chunks(struct bench *bench, uint64_t total, size_t step, struct verdict *verdict,
+                     void (*work)(struct bench *bench, struct chunk *chunk, void *owner), void *owner);
+// Sets the bench's error, unless it has one.
+void data_fail(struct bench *bench, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+void data_write_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes, const void *from);
+void data_read_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes, void *to);
 
 // Both take at most DATA_CHUNK elements, in the stored form of `type`.
 void data_write(struct bench *bench, struct buffer *buffer, const struct precision *type,
@@ -47,5 +64,5 @@ static inline bool verdict_add(struct verdict *verdict, double got, double want,
     return error <= verdict->tolerance;
 }
 
-// Sets the bench's error for the element at `place`, unless it has one.
+// data_fail for the element at `place`.
 void data_report_wrong(struct bench *bench, const char *place, double got, double want);

@@ -298,6 +298,7 @@ void measure_soak(struct harness *harness, const json_t *request, json_t *reply,
     struct bench *bench = harness_bench(harness, request, err);
     struct plan plan = {0};
     if (bench) {
+        bench->screening = true;
         bench_load(bench, DATA_EXACT);
         bench_plan(bench, json_object_get(request, "params"), &plan);
         bench_announce(bench, ACTIVITY_RUN);

@@ -3,7 +3,7 @@
 #include "base/mem.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <strings.h>
 
 #define SUMMARY_COLUMNS                                                                            \
     "run, summary, (SELECT json_group_array(name) FROM tags WHERE tags.run = records.run)"
@@ -88,28 +88,49 @@ json_t *store_load(struct store *store, int64_t id, enum detail detail, struct e
     return unless_failed(run, err);
 }
 
-// Adds a condition for each word, and gives the patterns that they refer to.
-static json_t *add_matches(struct text *sql, const char *words) {
-    enum { MOST_WORDS = 8 };
-    json_t *patterns = json_array();
-    for (const char *at = words ? words : "";
-         *(at += strspn(at, " ")) && json_array_size(patterns) < MOST_WORDS;) {
-        struct text pattern = {0};
-        for (text_add(&pattern, "%"); *at && *at != ' '; at++)
-            text_addf(&pattern, "%s%c", strchr("%_\\", *at) ? "\\" : "", *at);
-        text_add(&pattern, "%");
-        const struct label like =
-            label_of("LIKE json_extract(?13, '$[%zu]') ESCAPE '\\'", json_array_size(patterns));
-        text_addf(sql,
-                  " AND (workload || ' ' || kind || ' ' || status || ' ' || source || ' ' || host "
-                  "|| ' ' || device_name || ' ' ||"
-                  " driver || ' ' || started || ' ' || ifnull(problem, '') %s OR id IN (SELECT run "
-                  "FROM tags WHERE name %s))",
-                  like.text, like.text);
-        json_array_append_new(patterns, field_new_text(pattern.data));
-        text_free(&pattern);
+// For LIKE: anything that holds these bytes.
+static json_t *pattern_of(const char *bytes, size_t count) {
+    struct text pattern = {0};
+    text_add(&pattern, "%");
+    for (size_t i = 0; i < count; i++)
+        text_addf(&pattern, "%s%c", strchr("%_\\", bytes[i]) ? "\\" : "", bytes[i]);
+    text_add(&pattern, "%");
+    json_t *string = field_new_text(pattern.data);
+    text_free(&pattern);
+    return string;
+}
+
+// Adds "COLUMN LIKE PATTERN OR " for each of `columns`, where PATTERN is the last of ?13.
+static void add_likes(struct text *sql, const char *const *columns, const json_t *patterns) {
+    for (; *columns; columns++)
+        text_addf(sql, "%s LIKE json_extract(?13, '$[%zu]') ESCAPE '\\' OR ", *columns, json_array_size(patterns) - 1);
+}
+
+// As device_matches has it.
+static void add_device(struct text *sql, const char *device, json_t *patterns) {
+    if (!device || strcasecmp(device, "all") == 0)
+        return;
+    if (is_number(device) && strlen(device) < 3) {
+        text_add(sql, " AND device_index = CAST(?8 AS INTEGER)");
+        return;
     }
-    return patterns;
+    const bool by_type = strcasecmp(device, "cpu") == 0 || strcasecmp(device, "gpu") == 0;
+    json_array_append_new(patterns, pattern_of(device, strlen(device)));
+    text_add(sql, " AND (");
+    add_likes(sql, by_type ? (const char *[]){"device_type", NULL} : (const char *[]){"device_name", "platform", NULL}, patterns);
+    text_add(sql, "device_id = lower(?8))");
+}
+
+static void add_matches(struct text *sql, const char *words, json_t *patterns) {
+    static const char *const COLUMNS[] = {"workload", "kind", "status", "source", "host", "device_name", "driver", "started", "problem", NULL};
+    for (const char *at = words ? words : ""; *(at += strspn(at, " ")); at += strcspn(at, " ")) {
+        json_array_append_new(patterns, pattern_of(at, strcspn(at, " ")));
+        text_add(sql, " AND (");
+        add_likes(sql, COLUMNS, patterns);
+        text_add(sql, "id IN (SELECT run FROM tags WHERE ");
+        add_likes(sql, (const char *[]){"name", NULL}, patterns);
+        text_add(sql, "0))");
+    }
 }
 
 // Runs `before`, the filter's conditions, and `after`; ?14 and ?15 are its limit and its offset.
@@ -127,13 +148,7 @@ static sqlite3_stmt *query_filtered(struct store *store, const struct run_filter
         {filter->host, "host = ?5"},
         {filter->tag, "id IN (SELECT run FROM tags WHERE name = ?6)"},
         {filter->since, "started >= ?7"},
-        {filter->device,
-         filter->device && is_number(filter->device) && strlen(filter->device) < 3
-             ? "device_index = CAST(?8 AS INTEGER)"
-             : "(lower(?8) IN ('all', device_id) OR CASE WHEN lower(?8) IN ('cpu', 'gpu')"
-               " THEN instr(lower(device_type), lower(?8))"
-               " ELSE instr(lower(device_name), lower(?8)) OR instr(lower(platform), lower(?8)) "
-               "END)"},
+        
         {filter->model, "device_model = ?9"},
         {filter->platform, "platform = ?10"},
         {filter->source_hash, "source_hash = ?11"},
@@ -145,7 +160,9 @@ static sqlite3_stmt *query_filtered(struct store *store, const struct run_filter
     for (size_t i = 0; i < COUNT_OF(conditions); i++)
         if (conditions[i].value)
             text_join(&sql, " AND ", conditions[i].sql);
-    json_t *patterns = add_matches(&sql, filter->match);
+    json_t *patterns = json_array();
+    add_device(&sql, filter->device, patterns);
+    add_matches(&sql, filter->match, patterns);
     text_join(&sql, " ", after);
     sqlite3_stmt *statement = sql_query(
         store, err, sql.data, "ssssssssssskjiis", filter->workload, filter->kind, filter->status,

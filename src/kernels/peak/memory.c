@@ -2,11 +2,13 @@
 #include "base/mem.h"
 #include "base/rng.h"
 #include "embedded.h"
+#include "kernels/data.h"
 #include "kernels/peak/peak.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
-enum { CHUNK_WORDS = 1 << 20 };
+enum { CHUNK_WORDS = DATA_ROOMS * DATA_CHUNK };
 
 static bool is_figure(const struct peak *peak, const char *figures) {
     return text_has_word(figures, peak->figure);
@@ -48,22 +50,21 @@ static void memory_open(struct bench *bench) {
                           strstr(peak->figure, "pinned") != NULL, bench->err);
 }
 
+static void fill_chunk(struct bench *bench, struct chunk *chunk, void *total) {
+    const struct peak *peak = bench->state;
+    uint32_t *words = peak->from ? (void *)chunk->room : (uint32_t *)peak->host.data + chunk->first, sum = 0;
+    for (size_t i = 0; i < chunk->count; i++)
+        sum += words[i] = word_at(bench, chunk->first + i);
+    if (peak->from)
+        data_write_bytes(bench, peak->from, chunk->first * sizeof *words, chunk->count * sizeof *words, words);
+    atomic_fetch_add((atomic_uint *)total, sum);
+}
+
 static void memory_fill(struct bench *bench) {
     struct peak *peak = bench->state;
-    uint32_t *chunk = mem_alloc(CHUNK_WORDS, sizeof *chunk), sum = 0;
-    const uint64_t words = is_figure(peak, "write") ? 16 : peak->words;
-    for (uint64_t first = 0; first < words && !bench->err->kind; first += CHUNK_WORDS) {
-        const size_t count = MIN(CHUNK_WORDS, words - first);
-        for (size_t i = 0; i < count; i++)
-            sum += chunk[i] = word_at(bench, first + i);
-        if (peak->from)
-            buffer_write(peak->from, first * sizeof *chunk, count * sizeof *chunk, chunk,
-                         bench->err);
-        else
-            memcpy((uint32_t *)peak->host.data + first, chunk, count * sizeof *chunk);
-    }
+    atomic_uint sum = 0;
+    data_for_chunks(bench, is_figure(peak, "write") ? 16 : peak->words, CHUNK_WORDS, NULL, fill_chunk, &sum);
     peak->sum = sum;
-    free(chunk);
 }
 
 static void plan_stream(struct bench *bench, const json_t *params, struct plan *plan) {
@@ -111,32 +112,34 @@ static void memory_plan(struct bench *bench, const json_t *params, struct plan *
         plan_stream(bench, params, plan);
 }
 
-static void memory_check(struct bench *bench, struct verdict *verdict) {
-    (void)verdict;
+static void check_chunk(struct bench *bench, struct chunk *chunk, void *total) {
     const struct peak *peak = bench->state;
     const bool reads = is_figure(peak, "read working_set"), writes = is_figure(peak, "write");
-    const uint64_t words = reads ? peak->items : peak->words;
     const uint32_t start = word_at(bench, 0);
-    uint32_t *chunk = mem_alloc(CHUNK_WORDS, sizeof *chunk), sum = 0;
-    for (uint64_t first = 0; first < words && !bench->err->kind; first += CHUNK_WORDS) {
-        const size_t count = MIN(CHUNK_WORDS, words - first);
-        uint32_t *got = peak->to ? chunk : (uint32_t *)peak->host.data + first;
-        if (peak->to)
-            buffer_read(peak->to, first * sizeof *chunk, count * sizeof *chunk, chunk, bench->err);
-        for (size_t i = 0; i < count; i++) {
-            const uint32_t want =
-                writes ? start + (uint32_t)(first + i) * 0x9e3779b9U : word_at(bench, first + i);
-            sum += got[i];
-            if (!reads && got[i] != want && !bench->err->kind)
-                error_set(bench->err, ERROR_WRONG,
-                          "word %" PRIu64 " is 0x%08x, but should be 0x%08x", first + i, got[i],
-                          want);
+    uint32_t *got = peak->to ? (void *)chunk->room : (uint32_t *)peak->host.data + chunk->first, sum = 0;
+    if (peak->to)
+        data_read_bytes(bench, peak->to, chunk->first * sizeof *got, chunk->count * sizeof *got, got);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const uint64_t at = chunk->first + i;
+        const uint32_t want = writes ? start + (uint32_t)at * 0x9e3779b9U : word_at(bench, at);
+        sum += got[i];
+        if (!reads && got[i] != want) {
+            data_fail(bench, ERROR_WRONG, "word %" PRIu64 " is 0x%08x, but should be 0x%08x", at, got[i], want);
+            break;
         }
-        memset(got, 0xff, count * sizeof *got); // the next download must bring it all again
     }
-    if (reads && sum != peak->sum * (uint32_t)peak->repeats && !bench->err->kind)
-        error_set(bench->err, ERROR_WRONG, "the words that were read have the wrong sum");
-    free(chunk);
+    if (!peak->to) // the next download must bring it all again
+        memset(got, 0xff, chunk->count * sizeof *got);
+    atomic_fetch_add((atomic_uint *)total, sum);
+}
+
+static void memory_check(struct bench *bench, struct verdict *verdict) {
+    const struct peak *peak = bench->state;
+    const bool reads = is_figure(peak, "read working_set");
+    atomic_uint sum = 0;
+    data_for_chunks(bench, reads ? peak->items : peak->words, CHUNK_WORDS, verdict, check_chunk, &sum);
+    if (reads && sum != peak->sum * (uint32_t)peak->repeats)
+        data_fail(bench, ERROR_WRONG, "the words that were read have the wrong sum");
 }
 
 const struct kernel_ops FAMILY_MEMORY = {

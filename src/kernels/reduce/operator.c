@@ -12,9 +12,7 @@ void operator_open(struct fold_data *op, struct bench *bench) {
     const uint64_t bytes = op->size * bench->precision->bytes;
     op->x = bench_buffer(bench, "x", bytes, BUFFER_INPUT);
     op->y = op->fold.two_inputs ? bench_buffer(bench, "y", bytes, BUFFER_INPUT) : op->x;
-    op->xs = mem_alloc(DATA_CHUNK, 3 * sizeof *op->xs);
-    op->ys = op->xs + DATA_CHUNK;
-    op->mapped = op->fold.maps_x ? op->xs : op->ys + DATA_CHUNK;
+    op->before = mem_alloc(bench->err->kind ? 0 : ceil_div(op->size, DATA_CHUNK) + 1, sizeof *op->before);
     const double init = op->fold.init.real;
     op->exact_op = bench->precision->integer ||
                    (!field_is(bench->problem, "op", "custom") &&
@@ -23,7 +21,7 @@ void operator_open(struct fold_data *op, struct bench *bench) {
 
 void operator_close(struct fold_data *op) {
     fold_release(&op->fold);
-    free(op->xs);
+    free(op->before);
 }
 
 // Exact data for an extreme climbs, so that a running extreme keeps changing, and has one peak
@@ -62,26 +60,46 @@ static void make_input(const struct fold_data *op, const struct bench *bench, ui
                   : (int64_t)rng_at(stream.seed, first + i) >> (64 - 8 * bench->precision->bytes);
 }
 
-size_t operator_make_chunk(struct fold_data *op, const struct bench *bench, uint64_t first) {
-    const size_t count = MIN(DATA_CHUNK, op->size - first);
-    make_input(op, bench, 0, first, count, op->xs);
+const union number *operator_make_terms(const struct fold_data *op, const struct bench *bench, const struct chunk *chunk) {
+    union number *xs = chunk->room, *ys = op->fold.two_inputs ? xs + DATA_CHUNK : xs, *mapped = xs + 2 * DATA_CHUNK;
+    make_input(op, bench, 0, chunk->first, chunk->count, xs);
     if (op->fold.two_inputs)
-        make_input(op, bench, 1, first, count, op->ys);
+        make_input(op, bench, 1, chunk->first, chunk->count, ys);
     const struct precision *precision = bench->precision;
-    for (size_t i = 0; !op->fold.maps_x && i < count; i++) {
-        union number in[3] = {op->xs[i], op->ys[i], {.whole = (int64_t)(first + i)}};
+    for (size_t i = 0; !op->fold.maps_x && i < chunk->count; i++) {
+        union number in[3] = {xs[i], ys[i], {.whole = (int64_t)(chunk->first + i)}};
         if (!precision->integer) // the kernel's index is a `real` too
             in[2].real = precision->sum_bytes == 4 ? (float)in[2].whole : (double)in[2].whole;
-        op->mapped[i] = formula_eval(&op->fold.map, in);
+        mapped[i] = formula_eval(&op->fold.map, in);
     }
-    return count;
+    return op->fold.maps_x ? xs : mapped;
 }
 
-void operator_write_chunk(const struct fold_data *op, struct bench *bench, uint64_t first,
-                          size_t count) {
-    data_write(bench, op->x, bench->precision, first, count, op->xs);
+static inline struct partial joined(const struct fold_data *op, struct partial a, struct partial b) {
+    const union number value = operator_combine(op, a.value, b.value);
+    return (struct partial){value, value.whole != a.value.whole ? b.index : a.index, a.squares + b.squares};
+}
+
+static void fill_chunk(struct bench *bench, struct chunk *chunk, void *owner) {
+    struct fold_data *op = owner;
+    const union number *terms = operator_make_terms(op, bench, chunk);
+    data_write(bench, op->x, bench->precision, chunk->first, chunk->count, chunk->room);
     if (op->fold.two_inputs)
-        data_write(bench, op->y, bench->precision, first, count, op->ys);
+        data_write(bench, op->y, bench->precision, chunk->first, chunk->count, chunk->room + DATA_CHUNK);
+    const bool integer = bench->precision->integer;
+    struct partial total = {0};
+    for (size_t i = 0; i < chunk->count; i++) {
+        const struct partial term = {terms[i], chunk->first + i, integer ? 0 : terms[i].real * terms[i].real};
+        total = i ? joined(op, total, term) : term;
+    }
+    op->before[chunk->first / DATA_CHUNK + 1] = total;
+}
+
+void operator_fill(struct fold_data *op, struct bench *bench) {
+    data_for_chunks(bench, op->size, DATA_CHUNK, NULL, fill_chunk, op);
+    op->before[0] = (struct partial){.value = op->fold.init};
+    for (size_t i = 0; i < ceil_div(op->size, DATA_CHUNK); i++)
+        op->before[i + 1] = joined(op, op->before[i], op->before[i + 1]);
 }
 
 double operator_tolerance(const struct fold_data *op, const struct bench *bench) {
@@ -91,21 +109,17 @@ double operator_tolerance(const struct fold_data *op, const struct bench *bench)
     return data_tolerance(bench, (double)op->size);
 }
 
-void operator_check(struct bench *bench, struct verdict *verdict, const char *place,
-                    union number got, union number want, double squares) {
-    if (bench->err->kind)
-        return;
-    if (bench->precision->integer && got.whole != want.whole)
-        error_set(bench->err, ERROR_WRONG, "%s is %" PRId64 ", but should be %" PRId64, place,
-                  got.whole, want.whole);
-    if (bench->precision->integer)
-        return;
-    if (isnan(want.real) ||
-        (isfinite(want.real) && isinf((float)want.real) && bench->precision->sum_bytes == 4))
-        error_set(bench->err, ERROR_USAGE, "the operator makes %s %g, which cannot be checked",
-                  place, want.real);
-    else if (!verdict_add(verdict, got.real, want.real, fmax(sqrt(squares), fabs(want.real))))
+bool operator_check(struct bench *bench, struct verdict *verdict, const char *place, union number got, union number want, double squares) {
+    const bool integer = bench->precision->integer;
+    if (integer && got.whole != want.whole)
+        data_fail(bench, ERROR_WRONG, "%s is %" PRId64 ", but should be %" PRId64, place, got.whole, want.whole);
+    else if (!integer && (isnan(want.real) || (isfinite(want.real) && isinf((float)want.real) && bench->precision->sum_bytes == 4)))
+        data_fail(bench, ERROR_USAGE, "the operator makes %s %g, which cannot be checked", place, want.real);
+    else if (!integer && !verdict_add(verdict, got.real, want.real, fmax(sqrt(squares), fabs(want.real))))
         data_report_wrong(bench, place, got.real, want.real);
+    else
+        return true;
+    return false;
 }
 
 struct program *operator_program(const struct fold_data *op, struct bench *bench,

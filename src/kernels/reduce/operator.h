@@ -4,21 +4,27 @@
 #include "kernels/data.h"
 #include "workload/fold.h"
 
+// What some elements fold to.
+struct partial {
+    union number value;
+    uint64_t index; // of the element that last changed the value
+    double squares; // the sum of the terms' squares
+};
+
 struct fold_data {
     struct fold fold;
     uint64_t size;
     struct buffer *x, *y;           // y is x where there is one input
-    union number *xs, *ys, *mapped; // one chunk
+    struct partial *before; // each chunk, from the initial value on; one more is the total
     bool exact_op;                  // any order of combining gives the same bits on exact data
 };
 
 void operator_open(struct fold_data *op, struct bench *bench);
 void operator_close(struct fold_data *op);
 
-// Makes the chunk that starts at `first`, and gives its length.
-size_t operator_make_chunk(struct fold_data *op, const struct bench *bench, uint64_t first);
-void operator_write_chunk(const struct fold_data *op, struct bench *bench, uint64_t first,
-                          size_t count);
+void operator_fill(struct fold_data *op, struct bench *bench); // writes the inputs, and sets `before`
+// The chunk's terms, after the map. They take all of its room but the last part.
+const union number *operator_make_terms(const struct fold_data *op, const struct bench *bench, const struct chunk *chunk);
 
 static inline union number operator_combine(const struct fold_data *op, union number a,
                                             union number b) {
@@ -28,8 +34,8 @@ static inline union number operator_combine(const struct fold_data *op, union nu
 }
 
 double operator_tolerance(const struct fold_data *op, const struct bench *bench);
-// Holds a result against the reference; `squares` is the sum of its terms' squares.
-void operator_check(struct bench *bench, struct verdict *verdict, const char *place,
+// Holds a result against the reference, and is false if it is wrong.
+bool operator_check(struct bench *bench, struct verdict *verdict, const char *place,
                     union number got, union number want, double squares);
 
 // Builds operator.cl, the operator and `source`.

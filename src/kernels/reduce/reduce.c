@@ -8,9 +8,7 @@ struct reduce {
     struct fold_data op;
     struct buffer *result, *index;
     bool argmax;
-    union number want;
-    uint64_t want_index;
-    double squares;
+    
 };
 
 static void reduce_open(struct bench *bench) {
@@ -21,26 +19,7 @@ static void reduce_open(struct bench *bench) {
     reduce->index = bench_buffer(bench, "index", sizeof(uint64_t), BUFFER_OUTPUT);
 }
 
-static void reduce_fill(struct bench *bench) {
-    struct reduce *reduce = bench->state;
-    struct fold_data *op = &reduce->op;
-    union number want = op->fold.init;
-    double squares = 0;
-    reduce->want_index = 0;
-    for (uint64_t first = 0; first < op->size && !bench->err->kind; first += DATA_CHUNK) {
-        const size_t count = operator_make_chunk(op, bench, first);
-        operator_write_chunk(op, bench, first, count);
-        for (size_t i = 0; i < count; i++) {
-            const union number next = operator_combine(op, want, op->mapped[i]);
-            if (reduce->argmax && next.whole != want.whole)
-                reduce->want_index = first + i;
-            squares += bench->precision->integer ? 0 : op->mapped[i].real * op->mapped[i].real;
-            want = next;
-        }
-    }
-    reduce->want = want;
-    reduce->squares = squares;
-}
+static void reduce_fill(struct bench *bench) { operator_fill(&((struct reduce *)bench->state)->op, bench); }
 
 static void reduce_plan(struct bench *bench, const json_t *params, struct plan *plan) {
     const struct reduce *reduce = bench->state;
@@ -83,16 +62,17 @@ static void reduce_plan(struct bench *bench, const json_t *params, struct plan *
 
 static void reduce_check(struct bench *bench, struct verdict *verdict) {
     const struct reduce *reduce = bench->state;
+    const struct partial want = reduce->op.before[ceil_div(reduce->op.size, DATA_CHUNK)];
     union number got = {0};
     uint64_t index = 0;
     data_read(bench, reduce->result,
               bench->precision->bytes == 2 ? precision_find("fp32") : bench->precision, 0, 1, &got);
     verdict->tolerance = operator_tolerance(&reduce->op, bench);
-    operator_check(bench, verdict, "the result", got, reduce->want, reduce->squares);
+    operator_check(bench, verdict, "the result", got, want.value, want.squares);
     if (reduce->argmax && buffer_read(reduce->index, 0, sizeof index, &index, bench->err) &&
-        index != reduce->want_index)
+        index != want.index)
         error_set(bench->err, ERROR_WRONG, "the index is %" PRIu64 ", but should be %" PRIu64,
-                  index, reduce->want_index);
+                  index, want.index);
 }
 
 static void reduce_close(struct bench *bench) {

@@ -17,11 +17,7 @@ static void scan_open(struct bench *bench) {
     scan->out = bench_buffer(bench, "out", scan->op.size * bench->precision->bytes, BUFFER_OUTPUT);
 }
 
-static void scan_fill(struct bench *bench) {
-    struct fold_data *op = &((struct scan *)bench->state)->op;
-    for (uint64_t first = 0; first < op->size && !bench->err->kind; first += DATA_CHUNK)
-        operator_write_chunk(op, bench, first, operator_make_chunk(op, bench, first));
-}
+static void scan_fill(struct bench *bench) { operator_fill(&((struct scan *)bench->state)->op, bench); }
 
 static void scan_plan(struct bench *bench, const json_t *params, struct plan *plan) {
     const struct scan *scan = bench->state;
@@ -89,39 +85,35 @@ static void scan_plan(struct bench *bench, const json_t *params, struct plan *pl
         bench->err);
 }
 
-static void scan_check(struct bench *bench, struct verdict *verdict) {
-    struct scan *scan = bench->state;
-    struct fold_data *op = &scan->op;
+static void check_chunk(struct bench *bench, struct chunk *chunk, void *owner) {
+    const struct scan *scan = owner;
+    const struct fold_data *op = &scan->op;
     const struct precision *precision = bench->precision;
     const bool exclusive = field_flag(bench->problem, "exclusive");
-    verdict->tolerance = operator_tolerance(op, bench);
-    verdict->tolerance += verdict->tolerance > 0 ? 2 * precision->store_roundoff : 0;
-    union number *got = mem_alloc(DATA_CHUNK, sizeof *got), running = op->fold.init;
-    double squares = 0;
-    for (uint64_t first = 0; first < op->size && !bench->err->kind; first += DATA_CHUNK) {
-        const size_t count = operator_make_chunk(op, bench, first);
-        data_read(bench, scan->out, precision, first, count, got);
-        for (size_t i = 0; i < count; i++) {
-            const union number next = operator_combine(op, running, op->mapped[i]);
-            const union number want = exclusive ? running : next;
-            running = next;
-            squares += precision->integer ? 0 : op->mapped[i].real * op->mapped[i].real;
-            // Only an element that could raise the largest error takes the slow way.
-            const double off = got[i].real - want.real;
-            if (precision->integer
-                    ? got[i].whole == want.whole
-                    : off * off <= verdict->max_error * verdict->max_error * squares ||
-                          got[i].real == data_round(precision, want.real))
-                continue;
-            if (!precision->integer && fabs(off) <= verdict->max_error * fabs(want.real))
-                continue;
-            operator_check(bench, verdict, label_of("out[%" PRIu64 "]", first + i).text, got[i],
-                           want, squares);
-            if (bench->err->kind)
-                break;
-        }
+    const union number *terms = operator_make_terms(op, bench, chunk);
+    union number *got = chunk->room + (DATA_ROOMS - 1) * DATA_CHUNK, running = op->before[chunk->first / DATA_CHUNK].value;
+    double squares = op->before[chunk->first / DATA_CHUNK].squares;
+    data_read(bench, scan->out, precision, chunk->first, chunk->count, got);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const union number next = operator_combine(op, running, terms[i]), want = exclusive ? running : next;
+        running = next;
+        squares += precision->integer ? 0 : terms[i].real * terms[i].real;
+        // Only an element that could raise the largest error takes the slow way.
+        const double off = got[i].real - want.real, largest = chunk->verdict.max_error;
+        if (precision->integer ? got[i].whole == want.whole
+                               : off * off <= largest * largest * squares || fabs(off) <= largest * fabs(want.real) ||
+                                     got[i].real == data_round(precision, want.real))
+            continue;
+        if (!operator_check(bench, &chunk->verdict, label_of("out[%" PRIu64 "]", chunk->first + i).text, got[i], want, squares))
+            return;
     }
-    free(got);
+}
+
+static void scan_check(struct bench *bench, struct verdict *verdict) {
+    struct scan *scan = bench->state;
+    verdict->tolerance = operator_tolerance(&scan->op, bench);
+    verdict->tolerance += verdict->tolerance > 0 ? 2 * bench->precision->store_roundoff : 0;
+    data_for_chunks(bench, scan->op.size, DATA_CHUNK, verdict, check_chunk, scan);
 }
 
 static void scan_close(struct bench *bench) {

@@ -54,7 +54,8 @@ static void su3_plan(struct bench *bench, const json_t *params, struct plan *pla
         bench->err);
 }
 
-static void check_site(struct bench *bench, const struct stream *stream, const double *b,
+// False once it has found a fault.
+static bool check_site(struct bench *bench, const struct stream *stream, const double *b,
                        uint64_t site, const union number *got, struct verdict *verdict) {
     for (size_t row = 0; row < 12; row++) {
         double want[6] = {0};
@@ -68,32 +69,36 @@ static void check_site(struct bench *bench, const struct stream *stream, const d
             }
         }
         for (size_t j = 0; j < 6; j++)
-            if (!verdict_add(verdict, got[row * 6 + j].real, want[j], 1))
-                data_report_wrong(bench,
-                                  label_of("real %zu of site %" PRIu64, row * 6 + j, site).text,
-                                  got[row * 6 + j].real, want[j]);
+            if (!verdict_add(verdict, got[row * 6 + j].real, want[j], 1)) {
+                data_report_wrong(bench, label_of("real %zu of site %" PRIu64, row * 6 + j, site).text, got[row * 6 + j].real, want[j]);
+                return false;
+            }
     }
     for (size_t i = LINKS; i < SITE; i++)
-        if (!isnan(got[i].real) && !bench->err->kind)
-            error_set(bench->err, ERROR_WRONG,
-                      "the coordinates of site %" PRIu64 " were overwritten", site);
+        if (!isnan(got[i].real)) {
+            data_fail(bench, ERROR_WRONG, "the coordinates of site %" PRIu64 " were overwritten", site);
+            return false;
+        }
+    return true;
+}
+
+static void check_sites(struct bench *bench, struct chunk *chunk, void *b) {
+    const struct su3 *su3 = bench->state;
+    const struct stream a = data_stream(bench, 0);
+    data_read(bench, su3->c, bench->precision, chunk->first * SITE, chunk->count * SITE, chunk->room);
+    for (size_t i = 0; i < chunk->count; i++)
+        if (!check_site(bench, &a, b, chunk->first + i, chunk->room + i * SITE, &chunk->verdict))
+            return;
 }
 
 static void su3_check(struct bench *bench, struct verdict *verdict) {
     const struct su3 *su3 = bench->state;
-    const struct stream a = data_stream(bench, 0), shared = data_stream(bench, 1);
+    const struct stream shared = data_stream(bench, 1);
     double b[LINKS];
     for (size_t i = 0; i < LINKS; i++)
         b[i] = data_at(&shared, i);
     verdict->tolerance = bench->data == DATA_EXACT ? 0 : data_tolerance(bench, 6);
-    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
-    for (uint64_t site = 0; site < su3->sites && !bench->err->kind; site++) {
-        if (site % CHUNK_SITES == 0)
-            data_read(bench, su3->c, bench->precision, site * SITE,
-                      MIN(CHUNK_SITES, su3->sites - site) * SITE, got);
-        check_site(bench, &a, b, site, got + site % CHUNK_SITES * SITE, verdict);
-    }
-    free(got);
+    data_for_chunks(bench, su3->sites, CHUNK_SITES, verdict, check_sites, b);
 }
 
 const struct kernel_ops KERNELS_SU3 = {
