@@ -69,8 +69,8 @@ layers = [
     'jobs/agenda.c', 'jobs/choice.c', 'jobs/compare.c', 'jobs/contrast.c', 'jobs/devices.c',
     'jobs/doctor.c', 'jobs/doctor_drivers.c', 'jobs/doctor_machine.c', 'jobs/exchange.c',
     'jobs/finals.c', 'jobs/history.c', 'jobs/job.c', 'jobs/listing.c', 'jobs/measuring.c',
-    'jobs/rates.c', 'jobs/run.c', 'jobs/soak.c', 'jobs/trials.c', 'jobs/tuning.c',
-    'jobs/verdict.c',
+    'jobs/progress.c', 'jobs/rates.c', 'jobs/run.c', 'jobs/soak.c', 'jobs/trials.c',
+    'jobs/tuning.c', 'jobs/verdict.c',
   )],
   ['report', [], files(
     'report/chart.c', 'report/compare.c', 'report/devices.c', 'report/glyphs.c',
@@ -79,7 +79,8 @@ layers = [
     'report/tuning.c',
   )],
   ['command', [], files(
-    'command/commands.c', 'command/help.c', 'command/parse.c',
+    'command/commands.c', 'command/help.c', 'command/parse.c', 'command/relay.c',
+    'command/relay_serve.c',
   )],
   ['ui', [curses], files(
     'ui/changes.c', 'ui/errand.c', 'ui/form.c', 'ui/frame.c', 'ui/keys.c', 'ui/navigation.c',

@@ -1,6 +1,7 @@
 #include "base/mem.h"
 #include "cli/batch.h"
 #include "cli/output.h"
+#include "command/relay.h"
 #include "ui/ui.h"
 #include "worker/serve.h"
 #include "worker/wire.h"
@@ -37,6 +38,8 @@ int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "");
     // A caller that ignores SIGCHLD would have the workers reaped before their end is read.
     signal(SIGCHLD, SIG_DFL);
+    if (argc > 2 && text_equal(argv[1], RELAY_ARGUMENT))
+        return relay_serve(argc - 2, (const char *const *)argv + 2);
     struct invocation invocation;
     struct error err = {0};
     int status = invocation_parse(&invocation, argc, (const char *const *)argv, &err)

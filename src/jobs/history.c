@@ -107,15 +107,12 @@ static bool history_step(struct job *job) {
         return true;
     json_t *like = NULL;
     read_what(job, &filter, &like);
-    store_give_way(job->store, request->is_needed);
+
     json_object_set_new(job->result, "runs", store_list(job->store, &filter, &job->error));
     if (request->count)
         field_set_int(job->result, "total", store_count(job->store, &filter, &job->error));
     json_decref(like);
-    if (store_give_way(job->store, NULL)) {
-        job->error.kind = ERROR_NONE;
-        return job->cancelled;
-    }
+
     if (request->trend)
         add_trends(job);
     return true;

@@ -87,7 +87,7 @@ void job_free(struct job *job) {
 
 int job_exit_status(const struct job *job) {
     if (job->cancelled)
-        return 130;
+        return JOB_INTERRUPTED;
     if (job->error.kind == ERROR_USAGE)
         return 2;
     if (job->found_wrong)

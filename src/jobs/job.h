@@ -33,20 +33,21 @@ struct request {
     const char *fail_slower, *format, *output;
     bool move;
 
-    // For a front end that runs many jobs and must answer keys.
     const json_t
-        *bad_platforms;      // of an earlier listing; drivers that failed there are not asked again
-    bool (*is_needed)(void); // true makes a query give way, and start again at the next step
+        *bad_platforms; // of an earlier listing; drivers that failed there are not asked again
 };
 
 struct progress {
     struct label title; // what is in hand
     char phase[32];
-    size_t done, total; // pieces of the whole job
+    uint64_t done, total; // pieces of the whole job
     bool tuning;
-    size_t trials;
+    uint64_t trials;
     double share, best_ms, seconds_left; // of a tuning; NaN where unknown
 };
+
+json_t *progress_to_json(const struct progress *progress);
+void progress_from_json(struct progress *progress, const json_t *object);
 
 // The devices, which every job that needs one finds first.
 struct listing {
@@ -93,6 +94,7 @@ int job_wait_ms(const struct job *job);                    // the longest wait b
 bool job_step(struct job *job);                            // true once it is done
 void job_cancel(struct job *job); // finished work is kept; go on stepping until it is done
 void job_free(struct job *job);
+enum { JOB_INTERRUPTED = 130 };
 int job_exit_status(const struct job *job);
 
 // Whether a row of `info` is among those that `pattern`, which may be NULL, asks for.

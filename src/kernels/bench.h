@@ -36,8 +36,8 @@ struct bench {
     const char *verified; // "reference", unless the workload says otherwise
     struct held_buffer *buffers;
     size_t buffer_count;
-    // For `check`: the pass that it follows, whether that had PLAN_WITNESS, and whether it is one of
-    // many on the same inputs, as a trial's is.
+    // For `check`: the pass that it follows, whether that had PLAN_WITNESS, and whether it is one
+    // of many on the same inputs, as a trial's is.
     struct plan *plan;
     bool witnessed, screening;
     uint64_t known_good;      // the hash of outputs that passed on the exact data in hand, or 0

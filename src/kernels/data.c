@@ -43,7 +43,8 @@ static void take_turn(void *owner, size_t turn) {
 }
 
 void data_for_chunks(struct bench *bench, uint64_t total, size_t step, struct verdict *verdict,
-                     void (*work)(struct bench *bench, struct chunk *chunk, void *owner), void *owner) {
+                     void (*work)(struct bench *bench, struct chunk *chunk, void *owner),
+                     void *owner) {
     struct verdict unused = {0};
     struct chunking all = {bench, total, step, verdict ? verdict : &unused, work, owner};
     parallel_for(ceil_div(total, step * CHUNKS_PER_TURN), take_turn, NULL, &all);
@@ -61,14 +62,16 @@ void data_fail(struct bench *bench, enum error_kind kind, const char *format, ..
     va_end(args);
 }
 
-void data_write_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes, const void *from) {
+void data_write_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes,
+                      const void *from) {
     pthread_mutex_lock(&lock);
     bench_announce(bench, ACTIVITY_PREPARE);
     buffer_write(buffer, offset, bytes, from, bench->err);
     pthread_mutex_unlock(&lock);
 }
 
-void data_read_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes, void *to) {
+void data_read_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes,
+                     void *to) {
     pthread_mutex_lock(&lock);
     bench_announce(bench, ACTIVITY_VERIFY);
     if (!buffer_read(buffer, offset, bytes, to, bench->err))
@@ -96,14 +99,16 @@ void data_write(struct bench *bench, struct buffer *buffer, const struct precisi
     else if (type->bytes == 4)
         for (size_t i = 0; i < count; i++)
             ((float *)raw)[i] = (float)values[i].real;
-    data_write_bytes(bench, buffer, first * type->bytes, count * type->bytes, type->bytes == 8 ? (const void *)values : raw);
+    data_write_bytes(bench, buffer, first * type->bytes, count * type->bytes,
+                     type->bytes == 8 ? (const void *)values : raw);
     free(raw);
 }
 
 void data_read(struct bench *bench, struct buffer *buffer, const struct precision *type,
                uint64_t first, size_t count, union number *values) {
     void *raw = mem_resize(NULL, count, type->bytes);
-    data_read_bytes(bench, buffer, first * type->bytes, count * type->bytes, type->bytes == 8 ? (void *)values : raw);
+    data_read_bytes(bench, buffer, first * type->bytes, count * type->bytes,
+                    type->bytes == 8 ? (void *)values : raw);
     if (type->bytes == 2)
         for (size_t i = 0; i < count; i++)
             values[i].real = half_to_float(((const uint16_t *)raw)[i]);
@@ -129,7 +134,8 @@ static void write_chunk(struct bench *bench, struct chunk *chunk, void *owner) {
 }
 
 void data_write_stream(struct bench *bench, struct buffer *buffer, const struct stream *stream) {
-    data_for_chunks(bench, buffer_bytes(buffer) / bench->precision->bytes, DATA_CHUNK, NULL, write_chunk, &(struct writing){buffer, *stream});
+    data_for_chunks(bench, buffer_bytes(buffer) / bench->precision->bytes, DATA_CHUNK, NULL,
+                    write_chunk, &(struct writing){buffer, *stream});
 }
 
 double data_round(const struct precision *type, double value) {
@@ -144,5 +150,5 @@ double data_tolerance(const struct bench *bench, double terms) {
 
 void data_report_wrong(struct bench *bench, const char *place, double got, double want) {
     data_fail(bench, ERROR_WRONG, "%s is %s, but should be %.9g", place,
-                  isnan(got) ? "NaN or was never written" : label_of("%.9g", got).text, want);
+              isnan(got) ? "NaN or was never written" : label_of("%.9g", got).text, want);
 }

@@ -32,15 +32,19 @@ struct chunk {
     struct verdict verdict;
 };
 
-// Calls `work` for each `step` of `total` items, on every core, until there is an error. It may call
-// the functions of this file, and no others that take the bench. Each chunk's verdict starts as
-// `verdict`, which may be NULL, and is counted into it.
+// Calls `work` for each `step` of `total` items, on every core, until there is an error. It may
+// call the functions of this file, and no others that take the bench. Each chunk's verdict starts
+// as `verdict`, which may be NULL, and is counted into it.
 void data_for_chunks(struct bench *bench, uint64_t total, size_t step, struct verdict *verdict,
-                     void (*work)(struct bench *bench, struct chunk *chunk, void *owner), void *owner);
+                     void (*work)(struct bench *bench, struct chunk *chunk, void *owner),
+                     void *owner);
 // Sets the bench's error, unless it has one.
-void data_fail(struct bench *bench, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
-void data_write_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes, const void *from);
-void data_read_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes, void *to);
+void data_fail(struct bench *bench, enum error_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void data_write_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes,
+                      const void *from);
+void data_read_bytes(struct bench *bench, struct buffer *buffer, uint64_t offset, size_t bytes,
+                     void *to);
 
 // Both take at most DATA_CHUNK elements, in the stored form of `type`.
 void data_write(struct bench *bench, struct buffer *buffer, const struct precision *type,

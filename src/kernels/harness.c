@@ -221,7 +221,8 @@ struct timing bench_checked_pass(struct bench *bench, struct plan *plan, unsigne
     for (size_t i = 0; i < plan->scratch_count; i++)
         buffer_check_guards(plan->scratch[i], err);
     // On exact data every right kernel gives the same bits, so from the second on a hash will do.
-    const uint64_t hash = bench->data == DATA_EXACT && bench->screening && !err->kind ? hash_outputs(bench) : 0;
+    const uint64_t hash =
+        bench->data == DATA_EXACT && bench->screening && !err->kind ? hash_outputs(bench) : 0;
     if (!err->kind)
         *verdict = (struct verdict){0, 0};
     if (!err->kind && (!hash || hash != bench->known_good))

@@ -72,14 +72,15 @@ void report_meter(struct page *page, const struct progress *progress) {
 }
 
 struct label report_progress(const struct progress *progress) {
-    const struct label count = progress->total > 1
-                                   ? label_of("[%zu/%zu] ", progress->done + 1, progress->total)
-                                   : (struct label){""};
+    const struct label count =
+        progress->total > 1
+            ? label_of("[%zu/%zu] ", (size_t)progress->done + 1, (size_t)progress->total)
+            : (struct label){""};
     const char *phase =
         text_equal(progress->phase, "wait") ? "waiting for the device" : progress->phase;
     if (!progress->tuning)
         return label_of("%s%s: %s", count.text, progress->title.text, phase);
     return label_of("%s%s: %zu trials, best %s, %s s left (%s)", count.text, progress->title.text,
-                    progress->trials, units_ms(progress->best_ms).text,
+                    (size_t)progress->trials, units_ms(progress->best_ms).text,
                     units_number(round(progress->seconds_left)).text, phase);
 }

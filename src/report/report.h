@@ -69,7 +69,7 @@ enum trial_order {
     TRIALS_BY_STATUS,
     TRIAL_ORDER_COUNT
 };
-enum { REPORT_MOST_TRIALS = 2000 }; // in the sortable table
+enum { REPORT_MOST_TRIALS = 500 }; // in the sortable table
 extern const char *const TRIAL_ORDERS[TRIAL_ORDER_COUNT];
 struct series;
 void report_tuning(struct page *page, const struct run *run, bool whole);

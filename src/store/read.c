@@ -103,7 +103,8 @@ static json_t *pattern_of(const char *bytes, size_t count) {
 // Adds "COLUMN LIKE PATTERN OR " for each of `columns`, where PATTERN is the last of ?13.
 static void add_likes(struct text *sql, const char *const *columns, const json_t *patterns) {
     for (; *columns; columns++)
-        text_addf(sql, "%s LIKE json_extract(?13, '$[%zu]') ESCAPE '\\' OR ", *columns, json_array_size(patterns) - 1);
+        text_addf(sql, "%s LIKE json_extract(?13, '$[%zu]') ESCAPE '\\' OR ", *columns,
+                  json_array_size(patterns) - 1);
 }
 
 // As device_matches has it.
@@ -117,12 +118,16 @@ static void add_device(struct text *sql, const char *device, json_t *patterns) {
     const bool by_type = strcasecmp(device, "cpu") == 0 || strcasecmp(device, "gpu") == 0;
     json_array_append_new(patterns, pattern_of(device, strlen(device)));
     text_add(sql, " AND (");
-    add_likes(sql, by_type ? (const char *[]){"device_type", NULL} : (const char *[]){"device_name", "platform", NULL}, patterns);
+    add_likes(sql,
+              by_type ? (const char *[]){"device_type", NULL}
+                      : (const char *[]){"device_name", "platform", NULL},
+              patterns);
     text_add(sql, "device_id = lower(?8))");
 }
 
 static void add_matches(struct text *sql, const char *words, json_t *patterns) {
-    static const char *const COLUMNS[] = {"workload", "kind", "status", "source", "host", "device_name", "driver", "started", "problem", NULL};
+    static const char *const COLUMNS[] = {"workload",    "kind",   "status",  "source",  "host",
+                                          "device_name", "driver", "started", "problem", NULL};
     for (const char *at = words ? words : ""; *(at += strspn(at, " ")); at += strcspn(at, " ")) {
         json_array_append_new(patterns, pattern_of(at, strcspn(at, " ")));
         text_add(sql, " AND (");
@@ -148,7 +153,7 @@ static sqlite3_stmt *query_filtered(struct store *store, const struct run_filter
         {filter->host, "host = ?5"},
         {filter->tag, "id IN (SELECT run FROM tags WHERE name = ?6)"},
         {filter->since, "started >= ?7"},
-        
+
         {filter->model, "device_model = ?9"},
         {filter->platform, "platform = ?10"},
         {filter->source_hash, "source_hash = ?11"},

@@ -18,7 +18,7 @@ static const char *const MIGRATIONS[] = {
     " driver TEXT NOT NULL, source_hash TEXT NOT NULL, params TEXT, status TEXT NOT NULL,"
     " median_ms REAL, gflops REAL, gbps REAL);"
     "CREATE INDEX runs_by_batch ON runs (batch);"
-    "CREATE INDEX runs_by_time ON runs (started);"
+    "CREATE INDEX runs_by_time ON runs (started, id, device_id, device_name, platform);"
     "CREATE INDEX runs_by_workload ON runs (workload, started);"
     "CREATE INDEX runs_by_kind ON runs (kind, workload, started);"
     "CREATE INDEX runs_by_host ON runs (host, started);"

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-enum { BUSY_MS = 60000, STEPS_BETWEEN_LOOKS = 10000 };
+enum { BUSY_MS = 60000 };
 
 static bool check(struct store *store, int code, struct error *err) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
@@ -134,20 +134,6 @@ struct store *store_open(const char *path, bool to_write, struct error *err) {
         return store;
     store_close(store);
     return NULL;
-}
-
-static int on_progress(void *context) {
-    struct store *store = context;
-    store->gave_way |= store->is_needed();
-    return store->gave_way;
-}
-
-bool store_give_way(struct store *store, bool (*is_needed)(void)) {
-    const bool gave_way = store->gave_way;
-    store->is_needed = is_needed;
-    store->gave_way = false;
-    sqlite3_progress_handler(store->db, STEPS_BETWEEN_LOOKS, is_needed ? on_progress : NULL, store);
-    return gave_way;
 }
 
 void store_close(struct store *store) {

@@ -11,8 +11,6 @@ struct store {
     char *path;
     int64_t batch; // 0 until something is saved
     size_t depth;  // of store_begin
-    bool (*is_needed)(void);
-    bool gave_way;
 };
 
 // Binds one argument for each letter of `types`: i int64_t, f double (NaN is NULL), s string (or

@@ -52,8 +52,4 @@ int64_t store_count(struct store *store, const struct run_filter *filter, struct
 // Summaries; newest first, unless there is an order.
 json_t *store_list(struct store *store, const struct run_filter *filter, struct error *err);
 
-// From now on, a statement fails as soon as `is_needed`, which may be NULL, is true. Gives whether
-// one has failed so since the last call.
-bool store_give_way(struct store *store, bool (*is_needed)(void));
-
 bool store_tag_is_valid(const char *tag, struct error *err);

@@ -10,8 +10,8 @@ static struct label id_of(const struct ui *ui) {
 
 static void report(struct ui *ui, struct errand *errand) {
     char *spelled = errand_spell(errand->words);
-    ui->message = errand->error.kind ? label_of("Failed: %.150s", errand->error.message)
-                                     : label_of("Done: %.150s", spelled);
+    ui->message = errand->relay.error.kind ? label_of("Failed: %.150s", errand->relay.error.message)
+                                           : label_of("Done: %.150s", spelled);
     free(spelled);
     history_load(ui);
 }

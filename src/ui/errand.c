@@ -1,18 +1,10 @@
 #include "ui/errand.h"
 
-#include "base/clock.h"
 #include "base/mem.h"
-#include "ui/terminal.h"
+
 #include "ui/view.h"
 
 #include <stdarg.h>
-
-static double step_started;
-
-// A query that has already taken a while gives way to a key.
-static bool is_needed(void) {
-    return clock_now() > step_started + 0.015 && terminal_has_input();
-}
 
 void errand_add(json_t *words, ...) {
     va_list args;
@@ -54,73 +46,73 @@ char *errand_spell(const json_t *words) {
 }
 
 void errand_release(struct errand *errand) {
-    job_free(errand->job);
-    invocation_release(&errand->invocation);
+    const struct job_kind *kind = errand->kind;
+    const bool only_reads = kind == &JOB_HISTORY || kind == &JOB_SHOW || kind == &JOB_COMPARE;
+    relay_release(&errand->relay, only_reads);
     json_decref(errand->words);
-    json_decref(errand->notes);
     *errand = (struct errand){0};
 }
 
-bool errand_prepare(struct errand *errand, json_t *words) {
+bool errand_prepare(struct errand *errand, json_t *words, errand_listener *when_done) {
     errand_release(errand);
-    errand->words = words;
-    errand->notes = json_array();
+    *errand = (struct errand){.words = words, .when_done = when_done};
     const char **argv = mem_alloc(json_array_size(words) + 1, sizeof *argv);
     FOR_EACH_ITEM (word, words)
         argv[word_at + 1] = json_string_value(word);
-    errand->done = !invocation_parse(&errand->invocation, (int)json_array_size(words) + 1, argv,
-                                     &errand->error);
+    struct invocation invocation;
+    errand->done =
+        !invocation_parse(&invocation, (int)json_array_size(words) + 1, argv, &errand->relay.error);
+    errand->kind = invocation.command->job;
+    invocation_release(&invocation);
     free(argv);
     return !errand->done;
 }
 
 void errand_start(const struct ui *ui, struct errand *errand) {
-    struct request *request = &errand->invocation.request;
     // A driver that hung while listing would otherwise hold up every job by a whole deadline.
-    const bool judges_drivers = errand->invocation.command->job == &JOB_DOCTOR;
-    request->bad_platforms = judges_drivers ? NULL : ui->bad_platforms;
-    request->is_needed = is_needed;
-    errand->job = job_start(errand->invocation.command->job, request);
+    relay_start(&errand->relay, errand->words,
+                errand->kind == &JOB_DOCTOR ? NULL : ui->bad_platforms);
+    errand->started = errand->eager = true;
 }
 
 void errand_send(const struct ui *ui, struct errand *errand, json_t *words,
-                 void (*when_done)(struct ui *, struct errand *)) {
-    if (errand_prepare(errand, words))
+                 errand_listener *when_done) {
+    if (errand_prepare(errand, words, when_done))
         errand_start(ui, errand);
-    errand->when_done = when_done;
 }
 
 bool errand_is_busy(const struct errand *errand) {
-    return errand->job && !errand->done;
+    return errand->started && !errand->done;
+}
+
+bool errand_was_cancelled(const struct errand *errand) {
+    return errand->done && (!errand->started || errand->relay.status == JOB_INTERRUPTED);
 }
 
 bool errand_step(struct ui *ui, struct errand *errand) {
     if (!errand_is_busy(errand))
         return false;
-    step_started = clock_now();
-    errand->done = job_step(errand->job);
-    if (json_array_size(errand->notes) < ERRAND_MOST_NOTES)
-        json_array_extend(errand->notes, errand->job->notes);
-    json_array_clear(errand->job->notes);
+    errand->eager = relay_step(&errand->relay);
+    errand->done = errand->relay.done;
     if (!errand->done)
         return false;
-    errand->error = errand->job->error;
     if (errand->when_done)
         errand->when_done(ui, errand);
     return true;
 }
 
 json_t *errand_member(const struct errand *errand, const char *key) {
-    return errand->done && errand->job ? json_object_get(errand->job->result, key) : NULL;
+    return errand->done ? json_object_get(errand->relay.result, key) : NULL;
 }
 
 bool errand_is_ready(const struct errand *errand, struct page *page) {
+    const struct relay *relay = &errand->relay;
     if (errand_is_busy(errand))
         page_line(page, STYLE_DIM, "%s...",
-                  *errand->job->progress.title.text ? errand->job->progress.title.text : "Reading");
-    if (errand->error.kind)
-        page_wrap(page, STYLE_BAD, "Failed: ", "%s.", errand->error.message);
-    FOR_EACH_ITEM (note, errand->done ? errand->notes : NULL)
+                  *relay->progress.title.text ? relay->progress.title.text : "Reading");
+    if (relay->error.kind)
+        page_wrap(page, STYLE_BAD, "Failed: ", "%s.", relay->error.message);
+    FOR_EACH_ITEM (note, errand->done ? relay->notes : NULL)
         page_wrap(page, STYLE_WARN, "Note: ", "%s", json_string_value(note));
-    return errand->done && !errand->error.kind;
+    return errand->done && !relay->error.kind;
 }

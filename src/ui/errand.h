@@ -1,21 +1,21 @@
-// The UI does everything by the same commands as a script: an errand is one command line and its
-// job.
+// The UI does everything by the same commands as a script: an errand is one command line on its
+// way.
 #pragma once
 
 #include "command/commands.h"
-
-enum { ERRAND_MOST_NOTES = 20 };
+#include "command/relay.h"
 
 struct ui;
+struct errand;
+
+typedef void errand_listener(struct ui *ui, struct errand *errand);
 
 struct errand {
     json_t *words; // after "clscope"; NULL while there is no errand
-    struct invocation invocation;
-    struct error error; // why it could not be read or done
-    struct job *job;    // NULL until it has been started
-    json_t *notes;
-    bool done;
-    void (*when_done)(struct ui *ui, struct errand *errand); // optional
+    const struct job_kind *kind;
+    struct relay relay;         // whose `error` is also that of a command line that cannot be read
+    bool started, done, eager;  // eager: it has more to take in without waiting
+    errand_listener *when_done; // optional
 };
 
 // The command, with those options of the UI's own command line that it takes.
@@ -24,12 +24,12 @@ void errand_add(json_t *words, ...) __attribute__((sentinel)); // strings, up to
 char *errand_spell(const json_t *words); // as one would type it into a shell; the caller frees it
 
 // Ends what the errand was doing, and reads `words`, which it takes. False on an error.
-bool errand_prepare(struct errand *errand, json_t *words);
+bool errand_prepare(struct errand *errand, json_t *words, errand_listener *when_done);
 void errand_start(const struct ui *ui, struct errand *errand);
-// Both of the above.
 void errand_send(const struct ui *ui, struct errand *errand, json_t *words,
-                 void (*when_done)(struct ui *, struct errand *));
+                 errand_listener *when_done); // both
 bool errand_is_busy(const struct errand *errand);
+bool errand_was_cancelled(const struct errand *errand);
 bool errand_step(struct ui *ui, struct errand *errand); // true if it has just ended
 void errand_release(struct errand *errand);
 

@@ -61,9 +61,9 @@ static void draw_tabs(struct ui *ui) {
                                          ACTION_NONE});
     }
     const struct errand *work = queue_current(ui);
-    if (work && work->job)
+    if (work && work->started)
         put_right(0, column,
-                  label_of("working: %.0f%%", 100 * report_share(&work->job->progress)).text,
+                  label_of("working: %.0f%%", 100 * report_share(&work->relay.progress)).text,
                   STYLE_GOOD);
 }
 

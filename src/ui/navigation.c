@@ -22,6 +22,7 @@ struct place *ui_place(struct ui *ui, const struct view *view) {
 }
 
 void ui_show(struct ui *ui, const struct view *view) {
+
     ui->view = view;
     ui->stale = true;
     if (view->tab < TAB_COUNT)

@@ -27,9 +27,9 @@ static void when_done(struct ui *ui, struct errand *entry) {
         stored_load(ui, true, newest[1]);
     if (ui->view != &VIEW_QUEUE && ui->view != &VIEW_DOCTOR)
         ui->message = label_of("The job %s. The queue, under 2, has its results.",
-                               entry->job->cancelled         ? "was cancelled"
-                               : job_exit_status(entry->job) ? "ended with failures"
-                                                             : "is done");
+                               errand_was_cancelled(entry) ? "was cancelled"
+                               : entry->relay.status       ? "ended with failures"
+                                                           : "is done");
     devices_load(ui);
     history_load(ui);
 }
@@ -43,22 +43,22 @@ bool queue_add(struct ui *ui, json_t *words) {
         return false;
     }
     struct errand *entry = ui->queue[ui->queue_length++] = mem_alloc(1, sizeof *entry);
-    if (!errand_prepare(entry, words)) {
-        TEXT_COPY(ui->message.text, entry->error.message);
+    if (!errand_prepare(entry, words, when_done)) {
+        TEXT_COPY(ui->message.text, entry->relay.error.message);
         drop(ui, ui->queue_length - 1);
         return false;
     }
-    entry->when_done = when_done;
+
     *ui_place(ui, &VIEW_QUEUE) = (struct place){.chosen = -1};
     return true;
 }
 
 bool queue_step(struct ui *ui) {
     struct errand *entry = queue_current(ui);
-    if (entry && !entry->job)
+    if (entry && !entry->started)
         errand_start(ui, entry);
-    const bool was_tuning = entry && entry->job->live, ended = entry && errand_step(ui, entry);
-    if (entry && entry->job->live && !was_tuning && !ui->follows_tuning &&
+    const bool was_tuning = entry && entry->relay.live, ended = entry && errand_step(ui, entry);
+    if (entry && entry->relay.live && !was_tuning && !ui->follows_tuning &&
         ui->view->tab != TAB_TUNING) {
         ui->follows_tuning = true;
         ui_rewind(ui, TAB_TUNING);
@@ -67,8 +67,8 @@ bool queue_step(struct ui *ui) {
 }
 
 void queue_cancel(struct ui *ui, struct errand *entry) {
-    if (entry && entry->job)
-        job_cancel(entry->job);
+    if (entry && entry->started)
+        relay_cancel(&entry->relay);
     else if (entry)
         entry->done = true;
     ui->stale = true;

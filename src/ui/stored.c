@@ -39,7 +39,7 @@ void stored_open(struct ui *ui, const json_t *run) {
 
 static const json_t *live_tuning(const struct ui *ui) {
     const struct errand *work = queue_current(ui);
-    return ui->follows_tuning && work && work->job ? work->job->live : NULL;
+    return ui->follows_tuning && work && work->started ? work->relay.live : NULL;
 }
 
 const json_t *stored_record(const struct ui *ui, bool tuning) {

@@ -128,10 +128,6 @@ struct input terminal_input(void) {
     return (struct input){.kind = INPUT_NONE};
 }
 
-bool terminal_has_input(void) {
-    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
-}
-
 bool terminal_wait(struct pollfd *fds, size_t count, int ms) {
     const struct timespec limit = {ms / 1000, ms % 1000 * 1000000L};
     fds[0] = (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};

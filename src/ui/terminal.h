@@ -24,7 +24,7 @@ size_t terminal_rows(void);
 size_t terminal_columns(void);
 
 struct input terminal_input(void); // never waits
-bool terminal_has_input(void);
+
 // Waits for input, a signal, one of `fds` but the first, which is the terminal's, or `ms` if that
 // is not negative. False once the terminal is gone or the program was told to end.
 bool terminal_wait(struct pollfd *fds, size_t count, int ms);

@@ -6,15 +6,14 @@
 #include "ui/terminal.h"
 #include "ui/view.h"
 
-enum { WHEEL_LINES = 3 };
-static const double TICK_SECONDS = 0.2; // between frames that only show progress
+enum { WHEEL_LINES = 3, PARTING_SECONDS = 10 }; // for a cancelled job to store what it has
+static const double TICK_SECONDS = 0.2;         // between frames that only show progress
 
 // True if one of them has just ended.
 static bool step_errands(struct ui *ui) {
-    bool ended = false;
+    bool ended = queue_step(ui);
     for (size_t i = 0; i < ERRAND_COUNT; i++)
         ended |= errand_step(ui, &ui->errands[i]);
-    ui->stale |= ended;
     return ended;
 }
 
@@ -69,16 +68,16 @@ static bool take(struct ui *ui, struct input input) {
 
 // Without a job there is no time limit, so an idle UI uses no CPU.
 static bool wait_for_news(const struct ui *ui) {
-    static struct pollfd fds[1 + (ERRAND_COUNT + 1) * CREW_MOST_FDS];
+    struct pollfd fds[1 + ERRAND_COUNT + 1];
     size_t count = 1;
     int wait_ms = -1;
     for (size_t i = 0; i <= ERRAND_COUNT; i++) {
         const struct errand *errand = i < ERRAND_COUNT ? &ui->errands[i] : queue_current(ui);
         if (!errand || !errand->words || errand->done)
             continue;
-        const int own = errand->job ? job_wait_ms(errand->job) : 0;
-        count += errand->job ? job_fds(errand->job, fds + count) : 0;
-        wait_ms = wait_ms < 0 ? own : MIN(wait_ms, own);
+        if (errand->started)
+            fds[count++] = (struct pollfd){.fd = errand->relay.fd, .events = POLLIN};
+        wait_ms = errand->eager || !errand->started || !wait_ms ? 0 : (int)(TICK_SECONDS * 1e3);
     }
     return terminal_wait(fds, count, wait_ms);
 }
@@ -86,20 +85,15 @@ static bool wait_for_news(const struct ui *ui) {
 static void loop(struct ui *ui) {
     double drawn = 0;
     do {
-        for (struct input input; !ui->quitting && (input = terminal_input()).kind;) {
-            const bool from_scratch = take(ui, input);
-            // The key is answered first. What it asked for is then loaded before the next one,
-            // which may have been typed ahead to act on it.
-            frame_draw(ui, from_scratch);
-            while (step_errands(ui))
-                frame_draw(ui, false);
-        }
-        const bool ended = step_errands(ui) | queue_step(ui);
+        for (struct input input; !ui->quitting && (input = terminal_input()).kind;)
+            frame_draw(ui, take(ui, input));
+        const bool ended = step_errands(ui);
         if (ended || clock_now() > drawn + TICK_SECONDS) {
             ui->stale |= ended || (ui->view->ticks && (queue_current(ui) || !ui->devices));
             frame_draw(ui, false);
             drawn = clock_now();
         }
+        relay_reap(0);
     } while (!ui->quitting && wait_for_news(ui));
 }
 
@@ -125,6 +119,7 @@ bool ui_run(const struct request *base, struct error *err) {
     queue_release(ui);
     for (size_t i = 0; i < ERRAND_COUNT; i++)
         errand_release(&ui->errands[i]);
+    relay_reap(PARTING_SECONDS);
     page_release(&ui->page);
     json_t *owned[] = {ui->devices, ui->runs, ui->bad_platforms, ui->form.ticked, ui->form.values};
     for (size_t i = 0; i < COUNT_OF(owned); i++)

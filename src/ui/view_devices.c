@@ -8,14 +8,14 @@ static void keep_listing(struct ui *ui, struct errand *errand) {
     if (!errand_member(errand, "platforms"))
         return;
     json_decref(ui->devices);
-    ui->devices = json_incref(errand->job->result);
+    ui->devices = json_incref(errand->relay.result);
     json_array_clear(ui->bad_platforms);
     json_array_extend(ui->bad_platforms, errand_member(errand, "platforms"));
     FOR_EACH_ITEM (device, devices_all(ui))
         if (field_flag(device, "default") && ui_place(ui, &VIEW_DEVICES)->chosen < 0)
             ui_place(ui, &VIEW_DEVICES)->chosen = field_int(device, "index");
-    if (ui->view->tab == TAB_DEVICES)
-        ui_show(ui, ui->view);
+    if (ui->view->tab == TAB_DEVICES && ui->view->enter)
+        ui->view->enter(ui);
 }
 
 void devices_load(struct ui *ui) {
@@ -122,7 +122,7 @@ static void add_tree(const struct ui *ui, struct page *page) {
 // Until every driver has answered, which of them is being waited for.
 static void add_drivers(const struct errand *errand, struct page *page) {
     errand_is_ready(errand, page);
-    FOR_EACH_ITEM (driver, errand->job ? errand->job->listing.drivers : NULL)
+    FOR_EACH_ITEM (driver, errand->relay.drivers)
         page_wrap(page, STYLE_PLAIN, "  ", "%s: %s",
                   field_text_or(driver, "icd", field_text(driver, "origin")),
                   field_text_or(driver, "status", "no answer yet"));
@@ -132,6 +132,10 @@ static void add_drivers(const struct errand *errand, struct page *page) {
 
 static void render(struct ui *ui, struct page *page) {
     const struct errand *errand = &ui->errands[ERRAND_DEVICES];
+    if (!ui->devices && errand->done) {
+        errand_is_ready(errand, page);
+        return;
+    }
     if (!ui->devices) {
         add_drivers(errand, page);
         return;

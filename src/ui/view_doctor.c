@@ -2,8 +2,7 @@
 
 const struct errand *doctor_errand(const struct ui *ui) {
     for (size_t i = ui->queue_length; i-- > 0;)
-        if (ui->queue[i]->invocation.command->job == &JOB_DOCTOR &&
-            (ui->queue[i]->job || !ui->queue[i]->done))
+        if (ui->queue[i]->kind == &JOB_DOCTOR && (ui->queue[i]->started || !ui->queue[i]->done))
             return ui->queue[i];
     return NULL;
 }
@@ -20,12 +19,12 @@ static void render(struct ui *ui, struct page *page) {
         page_wrap(
             page, STYLE_PLAIN, "",
             "Press d to check the installation and every device. Each finding comes with its fix.");
-    else if (!errand->job)
+    else if (!errand->started)
         page_line(page, STYLE_DIM, "Waiting for its turn in the queue.");
     else if (errand_is_ready(errand, page))
-        report_tally(page, json_object_get(errand->job->result, "checks"));
-    if (errand && errand->job)
-        report_checks(page, errand->job->result);
+        report_tally(page, json_object_get(errand->relay.result, "checks"));
+    if (errand && errand->started)
+        report_checks(page, errand->relay.result);
 }
 
 static bool act(struct ui *ui, enum action action, int64_t chosen) {

@@ -17,7 +17,7 @@ const json_t *history_chosen(struct ui *ui) {
 
 static void keep_runs(struct ui *ui, struct errand *errand) {
     json_decref(ui->runs);
-    ui->runs = errand->error.kind ? NULL : json_incref(errand->job->result);
+    ui->runs = errand->relay.error.kind ? NULL : json_incref(errand->relay.result);
     const size_t count = json_array_size(runs_of(ui));
     struct place *place = ui_place(ui, &VIEW_RUNS);
     if (ui->wanted_row >= 0 && count)
@@ -30,6 +30,8 @@ static void keep_runs(struct ui *ui, struct errand *errand) {
         history_load(ui);
     }
     ui->wanted_row = -1;
+    if (ui->view == &VIEW_TREND) // which follows the chosen run
+        ui_show(ui, &VIEW_TREND);
 }
 
 void history_load(struct ui *ui) {
@@ -66,7 +68,7 @@ static void render(struct ui *ui, struct page *page) {
                   "Nothing is stored yet. Press 2 to run something, or bring results in with "
                   "`clscope import FILE`.");
     } else {
-        page_line(page, STYLE_DIM, "%s%zu run%s%s, by %s",
+        page_line(page, STYLE_DIM, errand_is_busy(&ui->errands[ERRAND_RUNS]) ? "Reading..." : "%s%zu run%s%s, by %s",
                   total > count ? label_of("%zu to %zu of ", (size_t)ui->run_offset + 1,
                                            (size_t)ui->run_offset + count)
                                       .text

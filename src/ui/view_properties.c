@@ -7,13 +7,13 @@ static const json_t *loaded(const struct ui *ui, size_t slot) {
 
 static void load(struct ui *ui, size_t slot, int64_t index) {
     const char *id = field_text(devices_find(ui, index), "id");
-    if (!*id ||
-        (ui->errands[slot].job && text_equal(ui->errands[slot].invocation.request.device, id)))
-        return;
     json_t *words = errand_words(ui, "info");
     errand_add(words, "-d", id, NULL);
-    errand_send(ui, &ui->errands[slot], words, NULL);
-    ui_place(ui, ui->view)->top = 0;
+    if (*id && !json_equal(words, ui->errands[slot].words)) {
+        errand_send(ui, &ui->errands[slot], json_incref(words), NULL);
+        ui_place(ui, ui->view)->top = 0;
+    }
+    json_decref(words);
 }
 
 static void add_filter(const struct ui *ui, struct page *page) {

@@ -50,7 +50,7 @@ static void render_comparison(struct ui *ui, struct page *page) {
     } else if (errand_is_ready(errand, page)) {
         page_line(page, STYLE_HEADING, "Run %lld (B) against run %lld (A)",
                   (long long)ui->marked_runs[1], (long long)ui->marked_runs[0]);
-        report_compare(page, errand->job->result);
+        report_compare(page, errand->relay.result);
     }
 }
 

@@ -5,7 +5,7 @@
 
 static bool is_live(const struct ui *ui) {
     const struct errand *work = queue_current(ui);
-    return work && work->job && work->job->live && stored_record(ui, true) == work->job->live;
+    return work && work->relay.live && stored_record(ui, true) == work->relay.live;
 }
 
 static void enter(struct ui *ui) {
@@ -16,7 +16,7 @@ static void enter(struct ui *ui) {
 
 static void add_progress(struct ui *ui, struct page *page, const struct run *run) {
     if (is_live(ui))
-        report_meter(page, &queue_current(ui)->job->progress);
+        report_meter(page, &queue_current(ui)->relay.progress);
     report_counts(page, run);
     report_outcome(page, run);
     const size_t below = MIN(page->height / 4, 10);

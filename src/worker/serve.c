@@ -12,7 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
+
 #include <unistd.h>
 
 struct server {
@@ -24,20 +24,6 @@ struct server {
     double announced, heartbeat;
 };
 
-// Takes `message`.
-static void send_message(json_t *message) {
-    struct text stream = {0};
-    wire_encode(&stream, message);
-    for (size_t sent = 0; sent < stream.length;) {
-        const ssize_t count = send(WIRE_FD, stream.data + sent, stream.length - sent, MSG_NOSIGNAL);
-        if (count < 0 && errno != EINTR)
-            break;
-        sent += (size_t)MAX(count, 0);
-    }
-    text_free(&stream);
-    json_decref(message);
-}
-
 static void announce(struct server *server, const char *phase, int64_t item) {
     // Saying a phase again restarts its deadline, so it is the steps that must be short.
     if (server->phase && text_equal(phase, server->phase) && item == server->item &&
@@ -46,7 +32,7 @@ static void announce(struct server *server, const char *phase, int64_t item) {
     server->phase = phase;
     server->item = item;
     server->announced = clock_now();
-    send_message(json_pack("{sssI}", "phase", phase, "item", (json_int_t)item));
+    wire_send(json_pack("{sssI}", "phase", phase, "item", (json_int_t)item));
 }
 
 static void on_activity(void *owner, enum activity activity, int64_t item) {
@@ -154,7 +140,7 @@ int serve(void) {
         text_add_bytes(&stream, chunk, (size_t)MAX(count, 0));
         for (json_t *request; (state = wire_decode(&stream, &request)) == WIRE_MESSAGE;
              json_decref(request))
-            send_message(answer(&server, request));
+            wire_send(answer(&server, request));
     }
     text_free(&stream);
     return state == WIRE_GARBLED;

@@ -152,15 +152,7 @@ static void become_worker(const struct worker *worker, pid_t parent, int wire, i
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Crashes are expected here, and a core of a device's buffers takes minutes.
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    wire = fcntl(wire, F_DUPFD_CLOEXEC, WIRE_FD + 1);
-    output = fcntl(output, F_DUPFD_CLOEXEC, WIRE_FD + 1);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-    dup2(wire, WIRE_FD);
+    wire_hand_over(wire, output);
     if (worker->library) { // each loader reads only one of these as a library
         setenv("OCL_ICD_VENDORS", worker->library, 1);
         setenv("OCL_ICD_FILENAMES", worker->libraries ? worker->libraries : worker->library, 1);

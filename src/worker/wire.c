@@ -1,6 +1,37 @@
 #include "worker/wire.h"
 
-#include <stdlib.h>
+#include "base/mem.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+void wire_hand_over(int wire, int output) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    wire = fcntl(wire, F_DUPFD_CLOEXEC, WIRE_FD + 1);
+    output = fcntl(output, F_DUPFD_CLOEXEC, WIRE_FD + 1);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(wire, WIRE_FD);
+}
+
+void wire_send(json_t *message) {
+    struct text stream = {0};
+    wire_encode(&stream, message);
+    for (size_t sent = 0; sent < stream.length;) {
+        const ssize_t count = send(WIRE_FD, stream.data + sent, stream.length - sent, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            break;
+        sent += (size_t)MAX(count, 0);
+    }
+    text_free(&stream);
+    json_decref(message);
+}
 
 void wire_encode(struct text *stream, const json_t *message) {
     char *body = json_dumps(message, JSON_COMPACT);

@@ -52,18 +52,21 @@ static void memory_open(struct bench *bench) {
 
 static void fill_chunk(struct bench *bench, struct chunk *chunk, void *total) {
     const struct peak *peak = bench->state;
-    uint32_t *words = peak->from ? (void *)chunk->room : (uint32_t *)peak->host.data + chunk->first, sum = 0;
+    uint32_t *words = peak->from ? (void *)chunk->room : (uint32_t *)peak->host.data + chunk->first,
+             sum = 0;
     for (size_t i = 0; i < chunk->count; i++)
         sum += words[i] = word_at(bench, chunk->first + i);
     if (peak->from)
-        data_write_bytes(bench, peak->from, chunk->first * sizeof *words, chunk->count * sizeof *words, words);
+        data_write_bytes(bench, peak->from, chunk->first * sizeof *words,
+                         chunk->count * sizeof *words, words);
     atomic_fetch_add((atomic_uint *)total, sum);
 }
 
 static void memory_fill(struct bench *bench) {
     struct peak *peak = bench->state;
     atomic_uint sum = 0;
-    data_for_chunks(bench, is_figure(peak, "write") ? 16 : peak->words, CHUNK_WORDS, NULL, fill_chunk, &sum);
+    data_for_chunks(bench, is_figure(peak, "write") ? 16 : peak->words, CHUNK_WORDS, NULL,
+                    fill_chunk, &sum);
     peak->sum = sum;
 }
 
@@ -116,15 +119,18 @@ static void check_chunk(struct bench *bench, struct chunk *chunk, void *total) {
     const struct peak *peak = bench->state;
     const bool reads = is_figure(peak, "read working_set"), writes = is_figure(peak, "write");
     const uint32_t start = word_at(bench, 0);
-    uint32_t *got = peak->to ? (void *)chunk->room : (uint32_t *)peak->host.data + chunk->first, sum = 0;
+    uint32_t *got = peak->to ? (void *)chunk->room : (uint32_t *)peak->host.data + chunk->first,
+             sum = 0;
     if (peak->to)
-        data_read_bytes(bench, peak->to, chunk->first * sizeof *got, chunk->count * sizeof *got, got);
+        data_read_bytes(bench, peak->to, chunk->first * sizeof *got, chunk->count * sizeof *got,
+                        got);
     for (size_t i = 0; i < chunk->count; i++) {
         const uint64_t at = chunk->first + i;
         const uint32_t want = writes ? start + (uint32_t)at * 0x9e3779b9U : word_at(bench, at);
         sum += got[i];
         if (!reads && got[i] != want) {
-            data_fail(bench, ERROR_WRONG, "word %" PRIu64 " is 0x%08x, but should be 0x%08x", at, got[i], want);
+            data_fail(bench, ERROR_WRONG, "word %" PRIu64 " is 0x%08x, but should be 0x%08x", at,
+                      got[i], want);
             break;
         }
     }
@@ -137,7 +143,8 @@ static void memory_check(struct bench *bench, struct verdict *verdict) {
     const struct peak *peak = bench->state;
     const bool reads = is_figure(peak, "read working_set");
     atomic_uint sum = 0;
-    data_for_chunks(bench, reads ? peak->items : peak->words, CHUNK_WORDS, verdict, check_chunk, &sum);
+    data_for_chunks(bench, reads ? peak->items : peak->words, CHUNK_WORDS, verdict, check_chunk,
+                    &sum);
     if (reads && sum != peak->sum * (uint32_t)peak->repeats)
         data_fail(bench, ERROR_WRONG, "the words that were read have the wrong sum");
 }

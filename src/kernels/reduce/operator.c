@@ -12,7 +12,8 @@ void operator_open(struct fold_data *op, struct bench *bench) {
     const uint64_t bytes = op->size * bench->precision->bytes;
     op->x = bench_buffer(bench, "x", bytes, BUFFER_INPUT);
     op->y = op->fold.two_inputs ? bench_buffer(bench, "y", bytes, BUFFER_INPUT) : op->x;
-    op->before = mem_alloc(bench->err->kind ? 0 : ceil_div(op->size, DATA_CHUNK) + 1, sizeof *op->before);
+    op->before =
+        mem_alloc(bench->err->kind ? 0 : ceil_div(op->size, DATA_CHUNK) + 1, sizeof *op->before);
     const double init = op->fold.init.real;
     op->exact_op = bench->precision->integer ||
                    (!field_is(bench->problem, "op", "custom") &&
@@ -60,8 +61,10 @@ static void make_input(const struct fold_data *op, const struct bench *bench, ui
                   : (int64_t)rng_at(stream.seed, first + i) >> (64 - 8 * bench->precision->bytes);
 }
 
-const union number *operator_make_terms(const struct fold_data *op, const struct bench *bench, const struct chunk *chunk) {
-    union number *xs = chunk->room, *ys = op->fold.two_inputs ? xs + DATA_CHUNK : xs, *mapped = xs + 2 * DATA_CHUNK;
+const union number *operator_make_terms(const struct fold_data *op, const struct bench *bench,
+                                        const struct chunk *chunk) {
+    union number *xs = chunk->room, *ys = op->fold.two_inputs ? xs + DATA_CHUNK : xs,
+                 *mapped = xs + 2 * DATA_CHUNK;
     make_input(op, bench, 0, chunk->first, chunk->count, xs);
     if (op->fold.two_inputs)
         make_input(op, bench, 1, chunk->first, chunk->count, ys);
@@ -75,9 +78,11 @@ const union number *operator_make_terms(const struct fold_data *op, const struct
     return op->fold.maps_x ? xs : mapped;
 }
 
-static inline struct partial joined(const struct fold_data *op, struct partial a, struct partial b) {
+static inline struct partial joined(const struct fold_data *op, struct partial a,
+                                    struct partial b) {
     const union number value = operator_combine(op, a.value, b.value);
-    return (struct partial){value, value.whole != a.value.whole ? b.index : a.index, a.squares + b.squares};
+    return (struct partial){value, value.whole != a.value.whole ? b.index : a.index,
+                            a.squares + b.squares};
 }
 
 static void fill_chunk(struct bench *bench, struct chunk *chunk, void *owner) {
@@ -85,11 +90,13 @@ static void fill_chunk(struct bench *bench, struct chunk *chunk, void *owner) {
     const union number *terms = operator_make_terms(op, bench, chunk);
     data_write(bench, op->x, bench->precision, chunk->first, chunk->count, chunk->room);
     if (op->fold.two_inputs)
-        data_write(bench, op->y, bench->precision, chunk->first, chunk->count, chunk->room + DATA_CHUNK);
+        data_write(bench, op->y, bench->precision, chunk->first, chunk->count,
+                   chunk->room + DATA_CHUNK);
     const bool integer = bench->precision->integer;
     struct partial total = {0};
     for (size_t i = 0; i < chunk->count; i++) {
-        const struct partial term = {terms[i], chunk->first + i, integer ? 0 : terms[i].real * terms[i].real};
+        const struct partial term = {terms[i], chunk->first + i,
+                                     integer ? 0 : terms[i].real * terms[i].real};
         total = i ? joined(op, total, term) : term;
     }
     op->before[chunk->first / DATA_CHUNK + 1] = total;
@@ -109,13 +116,18 @@ double operator_tolerance(const struct fold_data *op, const struct bench *bench)
     return data_tolerance(bench, (double)op->size);
 }
 
-bool operator_check(struct bench *bench, struct verdict *verdict, const char *place, union number got, union number want, double squares) {
+bool operator_check(struct bench *bench, struct verdict *verdict, const char *place,
+                    union number got, union number want, double squares) {
     const bool integer = bench->precision->integer;
     if (integer && got.whole != want.whole)
-        data_fail(bench, ERROR_WRONG, "%s is %" PRId64 ", but should be %" PRId64, place, got.whole, want.whole);
-    else if (!integer && (isnan(want.real) || (isfinite(want.real) && isinf((float)want.real) && bench->precision->sum_bytes == 4)))
-        data_fail(bench, ERROR_USAGE, "the operator makes %s %g, which cannot be checked", place, want.real);
-    else if (!integer && !verdict_add(verdict, got.real, want.real, fmax(sqrt(squares), fabs(want.real))))
+        data_fail(bench, ERROR_WRONG, "%s is %" PRId64 ", but should be %" PRId64, place, got.whole,
+                  want.whole);
+    else if (!integer && (isnan(want.real) || (isfinite(want.real) && isinf((float)want.real) &&
+                                               bench->precision->sum_bytes == 4)))
+        data_fail(bench, ERROR_USAGE, "the operator makes %s %g, which cannot be checked", place,
+                  want.real);
+    else if (!integer &&
+             !verdict_add(verdict, got.real, want.real, fmax(sqrt(squares), fabs(want.real))))
         data_report_wrong(bench, place, got.real, want.real);
     else
         return true;

@@ -14,17 +14,19 @@ struct partial {
 struct fold_data {
     struct fold fold;
     uint64_t size;
-    struct buffer *x, *y;           // y is x where there is one input
+    struct buffer *x, *y;   // y is x where there is one input
     struct partial *before; // each chunk, from the initial value on; one more is the total
-    bool exact_op;                  // any order of combining gives the same bits on exact data
+    bool exact_op;          // any order of combining gives the same bits on exact data
 };
 
 void operator_open(struct fold_data *op, struct bench *bench);
 void operator_close(struct fold_data *op);
 
-void operator_fill(struct fold_data *op, struct bench *bench); // writes the inputs, and sets `before`
+void operator_fill(struct fold_data *op,
+                   struct bench *bench); // writes the inputs, and sets `before`
 // The chunk's terms, after the map. They take all of its room but the last part.
-const union number *operator_make_terms(const struct fold_data *op, const struct bench *bench, const struct chunk *chunk);
+const union number *operator_make_terms(const struct fold_data *op, const struct bench *bench,
+                                        const struct chunk *chunk);
 
 static inline union number operator_combine(const struct fold_data *op, union number a,
                                             union number b) {

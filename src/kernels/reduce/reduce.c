@@ -8,7 +8,6 @@ struct reduce {
     struct fold_data op;
     struct buffer *result, *index;
     bool argmax;
-    
 };
 
 static void reduce_open(struct bench *bench) {
@@ -19,7 +18,9 @@ static void reduce_open(struct bench *bench) {
     reduce->index = bench_buffer(bench, "index", sizeof(uint64_t), BUFFER_OUTPUT);
 }
 
-static void reduce_fill(struct bench *bench) { operator_fill(&((struct reduce *)bench->state)->op, bench); }
+static void reduce_fill(struct bench *bench) {
+    operator_fill(&((struct reduce *)bench->state)->op, bench);
+}
 
 static void reduce_plan(struct bench *bench, const json_t *params, struct plan *plan) {
     const struct reduce *reduce = bench->state;

@@ -17,7 +17,9 @@ static void scan_open(struct bench *bench) {
     scan->out = bench_buffer(bench, "out", scan->op.size * bench->precision->bytes, BUFFER_OUTPUT);
 }
 
-static void scan_fill(struct bench *bench) { operator_fill(&((struct scan *)bench->state)->op, bench); }
+static void scan_fill(struct bench *bench) {
+    operator_fill(&((struct scan *)bench->state)->op, bench);
+}
 
 static void scan_plan(struct bench *bench, const json_t *params, struct plan *plan) {
     const struct scan *scan = bench->state;
@@ -91,20 +93,25 @@ static void check_chunk(struct bench *bench, struct chunk *chunk, void *owner) {
     const struct precision *precision = bench->precision;
     const bool exclusive = field_flag(bench->problem, "exclusive");
     const union number *terms = operator_make_terms(op, bench, chunk);
-    union number *got = chunk->room + (DATA_ROOMS - 1) * DATA_CHUNK, running = op->before[chunk->first / DATA_CHUNK].value;
+    union number *got = chunk->room + (DATA_ROOMS - 1) * DATA_CHUNK,
+                 running = op->before[chunk->first / DATA_CHUNK].value;
     double squares = op->before[chunk->first / DATA_CHUNK].squares;
     data_read(bench, scan->out, precision, chunk->first, chunk->count, got);
     for (size_t i = 0; i < chunk->count; i++) {
-        const union number next = operator_combine(op, running, terms[i]), want = exclusive ? running : next;
+        const union number next = operator_combine(op, running, terms[i]),
+                           want = exclusive ? running : next;
         running = next;
         squares += precision->integer ? 0 : terms[i].real * terms[i].real;
         // Only an element that could raise the largest error takes the slow way.
         const double off = got[i].real - want.real, largest = chunk->verdict.max_error;
         if (precision->integer ? got[i].whole == want.whole
-                               : off * off <= largest * largest * squares || fabs(off) <= largest * fabs(want.real) ||
+                               : off * off <= largest * largest * squares ||
+                                     fabs(off) <= largest * fabs(want.real) ||
                                      got[i].real == data_round(precision, want.real))
             continue;
-        if (!operator_check(bench, &chunk->verdict, label_of("out[%" PRIu64 "]", chunk->first + i).text, got[i], want, squares))
+        if (!operator_check(bench, &chunk->verdict,
+                            label_of("out[%" PRIu64 "]", chunk->first + i).text, got[i], want,
+                            squares))
             return;
     }
 }

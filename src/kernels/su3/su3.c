@@ -70,13 +70,16 @@ static bool check_site(struct bench *bench, const struct stream *stream, const d
         }
         for (size_t j = 0; j < 6; j++)
             if (!verdict_add(verdict, got[row * 6 + j].real, want[j], 1)) {
-                data_report_wrong(bench, label_of("real %zu of site %" PRIu64, row * 6 + j, site).text, got[row * 6 + j].real, want[j]);
+                data_report_wrong(bench,
+                                  label_of("real %zu of site %" PRIu64, row * 6 + j, site).text,
+                                  got[row * 6 + j].real, want[j]);
                 return false;
             }
     }
     for (size_t i = LINKS; i < SITE; i++)
         if (!isnan(got[i].real)) {
-            data_fail(bench, ERROR_WRONG, "the coordinates of site %" PRIu64 " were overwritten", site);
+            data_fail(bench, ERROR_WRONG, "the coordinates of site %" PRIu64 " were overwritten",
+                      site);
             return false;
         }
     return true;
@@ -85,7 +88,8 @@ static bool check_site(struct bench *bench, const struct stream *stream, const d
 static void check_sites(struct bench *bench, struct chunk *chunk, void *b) {
     const struct su3 *su3 = bench->state;
     const struct stream a = data_stream(bench, 0);
-    data_read(bench, su3->c, bench->precision, chunk->first * SITE, chunk->count * SITE, chunk->room);
+    data_read(bench, su3->c, bench->precision, chunk->first * SITE, chunk->count * SITE,
+              chunk->room);
     for (size_t i = 0; i < chunk->count; i++)
         if (!check_site(bench, &a, b, chunk->first + i, chunk->room + i * SITE, &chunk->verdict))
             return;
