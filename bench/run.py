@@ -115,6 +115,10 @@ def net_cases(own: Clscope, folder: Path) -> list[Case]:
     def on_gpu(precision: str, batch: int) -> tuple[str, int]:
         return f"--precision {precision} --batchsize {batch}", 1500 if batch == 1 else 10000
 
+    def threaded(precision: str, batch: int) -> list[tuple[str, int]]:
+        options, positions = on_gpu(precision, batch)
+        return [(f"{options} -t {batch * batches}", positions) for batches in (1, 2, 4)]
+
     def case(precision: str, batch: int, peer_name: str, peer: Rate, target: float | None) -> Case:
         what = f"net --shape {shape[0]}x{shape[1]} --precision {precision} --batch {batch}"
         return Case(f"net {precision} b{batch}", what, "positions_per_s", peer_name, peer, target)
@@ -122,10 +126,10 @@ def net_cases(own: Clscope, folder: Path) -> list[Case]:
     if own.device["type"] != "GPU":
         threads = f"--cpu-only -t {own.device['compute_units']}"
         return [case("fp32", 8, "leelaz", leelaz((threads, 800)), 2)]
-    every = [on_gpu(precision, batch) for precision in ("single", "half") for batch in (16, 64)]
+    every = [*threaded("half", 16), on_gpu("half", 64), on_gpu("single", 16)]
     return [
         case("fp32", 1, "leelaz", leelaz(on_gpu("single", 1)), 1.5),
-        case("fp32", 64, "leelaz", leelaz(on_gpu("single", 64)), 1.5),
+        case("fp32", 64, "leelaz", leelaz(*threaded("single", 64)), 1.5),
         case("fp16", 64, "leelaz's best", leelaz(*every), 3),
         *(
             case(precision, batch, "cuDNN", partial(network.cudnn, *shape, batch, precision), None)

@@ -59,7 +59,7 @@ static const char *const GPU_RULES[] = {TRANSFORM_RULE, GEMM_GPU_RULES, NULL};
 static const char *const GPU_HINTS[] = {TRANSFORM_HINT, TILE_HINT,
                                         "REG_M * REG_N >= 32 or not " LARGE, NULL};
 
-static const struct parameter_spec DIRECT[] = {
+static const struct parameter_spec TENSOR[] = {
     {"WARPS", "[2, 4, 8, 12, 16]",
      "12 if batch * side * side >= 128 * units else 8 if batch * side * side >= 24 * units else 4"},
     {"WARP_M", "[16, 32]", "16"},
@@ -71,15 +71,20 @@ static const struct parameter_spec DIRECT[] = {
     RELAXED,
     {0},
 };
-#define DIRECT_BYTES                                                                               \
+#define TENSOR_BYTES                                                                               \
     "STAGES * 32 * (TAPS * TILE_N + WARPS * WARP_M + 12 + 2 * (side + 1 if TAPS == 9 else 1))"
-#define DIRECT_RULE                                                                                \
+#define TENSOR_RULE                                                                                \
     "32 * WARPS <= max_group and WARP_M * (TILE_N + 8 * TAPS) // 32 + 32 <= min(255, 2048 // "     \
     "WARPS)"
-static const char *const DIRECT_RULES[] = {DIRECT_RULE, DIRECT_BYTES " <= local_bytes", NULL};
-static const char *const HOPPER_RULES[] = {DIRECT_RULE, "WARPS % 4 == 0",
-                                           DIRECT_BYTES " <= 226 * 1024", NULL};
-static const char *const DIRECT_HINTS[] = {"TILE_N < filters + 64", NULL};
+static const char *const TENSOR_RULES[] = {TENSOR_RULE, TENSOR_BYTES " <= local_bytes", NULL};
+static const char *const HOPPER_RULES[] = {TENSOR_RULE, "WARPS % 4 == 0",
+                                           TENSOR_BYTES " <= 226 * 1024", NULL};
+static const char *const TENSOR_HINTS[] = {"TILE_N < filters + 64", NULL};
+
+static const struct parameter_spec ROWS[] = {{"SLICES", "[2, 4, 6, 8, 12, 16]", "16"}, RELAXED, {0}};
+static const char *const ROWS_RULES[] = {"32 * SLICES <= max_group and SLICES * side * 128 <= local_bytes", NULL};
+// While a layer's arithmetic takes about as long as a launch.
+#define FEW "batch * (side * filters) ** 2 <= 130000 * units"
 
 static const struct parameter_spec CPU[] = {
     WINOGRAD,
@@ -102,8 +107,9 @@ static const char *const CPU_HINTS[] = {
 
 static const struct variant_spec VARIANTS[] = {
     {"cpu", NULL, "cpu", CPU, CPU_RULES, CPU_HINTS, NULL},
-    {"direct_hopper", HAS_HOPPER, HAS_HOPPER, DIRECT, HOPPER_RULES, DIRECT_HINTS, "tensor"},
-    {"direct", HAS_TENSOR, HAS_TENSOR, DIRECT, DIRECT_RULES, DIRECT_HINTS, "tensor"},
+    {"hopper", HAS_HOPPER, HAS_HOPPER, TENSOR, HOPPER_RULES, TENSOR_HINTS, "tensor"},
+    {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS, "tensor"},
+    {"rows", NULL, FEW " and not (cpu or " HAS_TENSOR ")", ROWS, ROWS_RULES, NULL, NULL},
     {"gpu", NULL, "not (cpu or " HAS_TENSOR ")", GPU, GPU_RULES, GPU_HINTS, NULL},
     {0},
 };

@@ -14,6 +14,7 @@
 
 static struct label file_of(const uint8_t *bytes, size_t count) {
     const struct label name = label_of("input-%d", (int)getpid());
+    unlink(name.text); // truncating it would make some file systems write it out
     FILE *file = fopen(name.text, "wb");
     if (!file || fwrite(bytes, 1, count, file) != count || fclose(file) != 0)
         abort();

@@ -146,7 +146,7 @@ static void net_close(struct bench *bench) {
 
 const struct kernel_ops KERNELS_NET = {
     .name = "net",
-    .sources = SOURCES(CL_NET_WINOGRAD, CL_NET_DIRECT, CL_NET_HEADS, CL_GEMM_COMMON, CL_GEMM_TILES,
+    .sources = SOURCES(CL_NET_WINOGRAD, CL_NET_TENSOR, CL_NET_ROWS, CL_NET_ENDS, CL_GEMM_COMMON, CL_GEMM_TILES,
                        CL_GEMM_LANES, CL_GEMM_GPU, CL_GEMM_CPU),
     .state_bytes = sizeof(struct net),
     .open = net_open,

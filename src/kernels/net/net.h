@@ -12,7 +12,7 @@ enum {
 // The layers after the tower's convolutions.
 enum head_layer { HEAD_PLANES, HEAD_POLICY, HEAD_VALUE, HEAD_LAYERS };
 
-enum weights_form { FORM_WINOGRAD_2, FORM_WINOGRAD_4, FORM_DIRECT, FORM_COUNT };
+enum weights_form { FORM_WINOGRAD_2, FORM_WINOGRAD_4, FORM_TENSOR, FORM_ROWS, FORM_COUNT };
 
 struct convolution {
     struct buffer *shifts, *forms[FORM_COUNT]; // each form is made when first needed

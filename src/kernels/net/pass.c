@@ -14,15 +14,18 @@ struct pass {
     struct plan *plan;
     const json_t *params;
     json_t *product_params; // without those that only the transforms read
-    struct program *tower, *heads;
+    struct program *tower, *ends;
     enum weights_form form;
-    size_t head_items;
+    size_t end_items, together; // of net_ends.cl: GROUP and TOGETHER
     const struct flight *flight;
 };
 
 static size_t param(const struct pass *pass, const char *name) {
     return field_size(pass->params, name);
 }
+
+// Each variant has one of these parameters, but for the CPU's, which has none.
+static size_t tower_items(const struct pass *pass) { return MAX(param(pass, "GROUP") + 32 * (param(pass, "WARPS") + param(pass, "SLICES")), 1); }
 
 static size_t inputs_of(const struct pass *pass, size_t index) {
     return index ? pass->net->width : NET_PADDED_PLANES;
@@ -32,8 +35,8 @@ static struct buffer *weights_of(const struct pass *pass, size_t index) {
     struct buffer **form = &pass->net->convolutions[index].forms[pass->form];
     const struct unit unit = weights_tower(&pass->net->weights, index);
     if (!*form && !pass->bench->err->kind)
-        *form = pass->form == FORM_DIRECT
-                    ? layout_direct(pass->bench, &unit)
+        *form = pass->form == FORM_TENSOR
+                    ? layout_tensor(pass->bench, &unit) : pass->form == FORM_ROWS ? layout_rows(pass->bench, &unit)
                     : layout_winograd(pass->bench, &unit, param(pass, "WINOGRAD"));
     return *form;
 }
@@ -65,7 +68,7 @@ static void add_winograd(const struct pass *pass, size_t index, const char *laye
     const size_t tiles = net->batch * across * across, cells = (side + 2) * (side + 2);
     const size_t plane = cells * tiles * pass->bench->precision->bytes,
                  inputs = inputs_of(pass, index);
-    const size_t slab = param(pass, "SLAB"), items = MAX(param(pass, "GROUP"), 1);
+    const size_t slab = param(pass, "SLAB"), items = tower_items(pass);
     struct buffer *in = plan_scratch(pass->plan, "input cells", plane * inputs, err);
     struct buffer *mixed = plan_scratch(pass->plan, "output cells", plane * net->width, err);
     struct buffer *next = plan_scratch(pass->plan, "input cells", plane * net->width, err);
@@ -109,32 +112,29 @@ static void add_winograd(const struct pass *pass, size_t index, const char *laye
 static void add_direct(const struct pass *pass, size_t index, const char *layer) {
     const struct net *net = pass->net;
     struct error *err = pass->bench->err;
-    const size_t rows = net->batch * net->points, inputs = inputs_of(pass, index);
-    struct buffer *in = index ? activations_of(pass, index - 1)
-                              : plan_scratch(pass->plan, "spread planes", rows * inputs * 2, err);
+    const size_t rows = net->batch * net->points, inputs = inputs_of(pass, index), bytes = pass->bench->precision->bytes;
+    struct buffer *in = index ? activations_of(pass, index - 1) : plan_scratch(pass->plan, "spread planes", rows * inputs * bytes, err);
     if (!index)
-        plan_add_launch(
-            pass->plan,
-            &(struct launch){.program = pass->tower,
-                             .kernel = "spread_planes",
-                             .layer = layer,
-                             .groups = {ceil_div(rows * inputs / 8, 128)},
-                             .items = {128},
-                             .bytes = (double)(rows * inputs * 2),
-                             ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
-            err);
-    const size_t tile_m = param(pass, "WARPS") * param(pass, "WARP_M");
-    plan_add_launch(
-        pass->plan,
-        &(struct launch){
-            .program = pass->tower,
-            .kernel = "convolve",
-            .layer = layer,
-            .groups = {ceil_div(rows, tile_m) * ceil_div(net->width, param(pass, "TILE_N"))},
-            .items = {32 * param(pass, "WARPS")},
-            .flops = (double)(18 * rows * inputs * net->width),
-            .bytes = (double)(2 * (rows * (inputs + net->width) + 9 * inputs * net->width)),
-            ARGUMENTS(ARG_BUFFER(in), ARG_BUFFER(weights_of(pass, index)),
+        plan_add_launch(pass->plan,
+                        &(struct launch){.program = pass->ends,
+                                         .kernel = "spread_planes",
+                                         .layer = layer,
+                                         .groups = {ceil_div(rows * inputs / 2, pass->end_items)},
+                                         .items = {pass->end_items},
+                                         .bytes = (double)(rows * inputs * bytes),
+                                         ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
+                        err);
+    const bool by_rows = pass->form == FORM_ROWS;
+    const size_t tile_m = by_rows ? net->weights.side : param(pass, "WARPS") * param(pass, "WARP_M");
+    plan_add_launch(pass->plan,
+                    &(struct launch){.program = pass->tower,
+                                     .kernel = "convolve",
+                                     .layer = layer,
+                                     .groups = {ceil_div(rows, tile_m) * ceil_div(net->width, by_rows ? 32 : param(pass, "TILE_N"))},
+                                     .items = {tower_items(pass)},
+                                     .flops = (double)(18 * rows * inputs * net->width),
+                                     .bytes = (double)(bytes * (rows * (inputs + net->width) + 9 * inputs * net->width)),
+                                     ARGUMENTS(ARG_BUFFER(in), ARG_BUFFER(weights_of(pass, index)),
                       ARG_BUFFER(net->convolutions[index].shifts),
                       ARG_BUFFER(activations_of(pass, index)), ARG_U32(inputs),
                       ARG_U32(adds_residual(index)))},
@@ -150,13 +150,13 @@ static void add_dense(const struct pass *pass, size_t index, struct strip in, st
     const struct net *net = pass->net;
     plan_add_launch(
         pass->plan,
-        &(struct launch){.program = pass->heads,
+        &(struct launch){.program = pass->ends,
                          .kernel = "dense",
                          .layer = net_layer_name(net, net->convolution_count +
                                                           (index ? HEAD_VALUE : HEAD_POLICY))
                                       .text,
-                         .groups = {net->batch * out.count / NET_PAD},
-                         .items = {pass->head_items},
+                         .groups = {net->batch / pass->together * out.count / NET_PAD},
+                         .items = {pass->end_items},
                          .flops = (double)(2 * net->batch * in.count * out.count),
                          .bytes = (double)(in.count * out.count * sizeof(float)),
                          ARGUMENTS(ARG_BUFFER(in.buffer), ARG_U32(in.first), ARG_U32(in.pitch),
@@ -177,11 +177,11 @@ static void add_heads(const struct pass *pass) {
         NET_VALUE_HIDDEN};
     plan_add_launch(
         pass->plan,
-        &(struct launch){.program = pass->heads,
+        &(struct launch){.program = pass->ends,
                          .kernel = "heads",
                          .layer = net_layer_name(net, net->convolution_count + HEAD_PLANES).text,
-                         .groups = {ceil_div(net->batch * points, MAX(pass->head_items / 4, 1))},
-                         .items = {pass->head_items},
+                         .groups = {ceil_div(net->batch * points, MAX(pass->end_items / 4, 1))},
+                         .items = {pass->end_items},
                          .flops = (double)(6 * net->batch * points * net->width),
                          .bytes = (double)(net->batch * net->board_bytes),
                          ARGUMENTS(ARG_BUFFER(pass->flight->tower), ARG_BUFFER(net->heads),
@@ -210,7 +210,7 @@ static void add_layer(const struct pass *pass, size_t index) {
                                             .to_device = true,
                                             .beside = true},
                           pass->bench->err);
-    (pass->form == FORM_DIRECT ? add_direct : add_winograd)(pass, index,
+    (pass->form >= FORM_TENSOR ? add_direct : add_winograd)(pass, index,
                                                             net_layer_name(pass->net, index).text);
     add_witness(pass, index, activations_of(pass, index));
 }
@@ -231,26 +231,22 @@ static json_t *defines_of(const struct pass *pass, const char *names) {
 static void build_programs(struct pass *pass) {
     static const char TRANSFORMS[] = "WINOGRAD GROUP CHANNELS SLAB";
     struct bench *bench = pass->bench;
-    const bool on_cpu = field_is(pass->params, PARAMS_VARIANT, "cpu");
-    json_t *defines;
-    if (pass->form == FORM_DIRECT) {
-        defines = defines_of(pass, "WARPS WARP_M TILE_N TAPS STAGES RELAXED");
-        field_set_size(defines, "WGMMA", field_is(pass->params, PARAMS_VARIANT, "direct_hopper"));
-    } else {
-        defines = defines_of(pass, label_of("%s RELAXED", TRANSFORMS).text);
-        field_set_size(defines, "GROUP", MAX(param(pass, "GROUP"), 1));
-    }
-    pass->tower = bench_program(
-        bench, SOURCES(pass->form == FORM_DIRECT ? CL_NET_DIRECT : CL_NET_WINOGRAD), defines);
+    const bool winograd = pass->form < FORM_TENSOR;
+    json_t *defines = defines_of(pass, winograd ? label_of("%s RELAXED", TRANSFORMS).text : "WARPS WARP_M TILE_N TAPS STAGES SLICES RELAXED");
+    field_set_size(defines, "GROUP", tower_items(pass));
+    if (pass->form == FORM_TENSOR)
+        field_set_size(defines, "WGMMA", field_is(pass->params, PARAMS_VARIANT, "hopper"));
+    pass->tower = bench_program(bench, SOURCES(winograd ? CL_NET_WINOGRAD : pass->form == FORM_ROWS ? CL_NET_ROWS : CL_NET_TENSOR), defines);
     FOR_EACH_KEY (name, pass->params)
         if (!text_has_word(TRANSFORMS, name))
             json_object_set(pass->product_params, name, json_object_get(pass->params, name));
 
-    pass->head_items =
-        on_cpu ? 1 : MIN(MAX(param(pass, "GROUP"), 32 * param(pass, "WARPS")), 256) / 32 * 32;
+    pass->end_items = MIN(tower_items(pass), 256);
+    pass->together = pass->net->batch >= 16 && pass->net->batch % 4 == 0 ? 4 : 1;
     defines = defines_of(pass, "");
-    field_set_size(defines, "GROUP", pass->head_items);
-    pass->heads = bench_program(bench, SOURCES(CL_NET_HEADS), defines);
+    field_set_size(defines, "GROUP", pass->end_items);
+    field_set_size(defines, "TOGETHER", pass->together);
+    pass->ends = bench_program(bench, SOURCES(CL_NET_ENDS), defines);
 }
 
 void net_plan(struct bench *bench, const json_t *params, struct plan *plan) {
@@ -260,7 +256,7 @@ void net_plan(struct bench *bench, const json_t *params, struct plan *plan) {
                         .plan = plan,
                         .params = params,
                         .product_params = json_object(),
-                        .form = !winograd       ? FORM_DIRECT
+                        .form = field_size(params, "SLICES") ? FORM_ROWS : !winograd ? FORM_TENSOR
                                 : winograd == 2 ? FORM_WINOGRAD_2
                                                 : FORM_WINOGRAD_4};
     build_programs(&pass);

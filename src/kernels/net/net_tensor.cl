@@ -20,14 +20,6 @@
 #define PLANE_BYTES ((CEIL_DIV(TILE_M + 2 * HALO, 8) * 8 + 4) * 16)
 #define SLOT (TAPS * TAP_BYTES + 2 * PLANE_BYTES)
 
-kernel GROUP_OF(128) void spread_planes(global const uint *restrict planes, global half *restrict points) {
-    const uint at = get_global_id(0);
-    if (at >= ROWS * PLANES / 8)
-        return;
-    const uint8 bits = (uint8)(planes[at / (PLANES / 8)] >> at % (PLANES / 8) * 8) >> (uint8)(0, 1, 2, 3, 4, 5, 6, 7);
-    ((global uint4 *)points)[at] = narrow_8(convert_float8(bits & 1));
-}
-
 INLINE void copy_stage(uint to, global const half *in, global const half *weights, uint inputs, int row0,
                        uint column0, uint stage) {
     const uint item = get_local_id(0);
