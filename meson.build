@@ -26,5 +26,12 @@ clscope = executable('clscope', main_sources, dependencies: core, c_args: strict
 executable('bench-search', 'bench/search.c', dependencies: core)
 subdir('tests')
 
-install_man('man/clscope.1')
-install_subdir('examples', install_dir: get_option('datadir') / 'clscope')
+data = get_option('datadir')
+install_man('man/clscope.1', 'man/clscope-problem.5')
+install_subdir('examples', install_dir: data / 'clscope')
+install_subdir('docs', install_dir: data / 'doc/clscope')
+install_data('README.md', install_dir: data / 'doc/clscope')
+install_data('completions/clscope.bash', install_dir: data / 'bash-completion/completions', rename: 'clscope')
+# Debian's zsh reads site-functions only under /usr/local.
+zsh = get_option('prefix') == '/usr' and import('fs').exists('/etc/debian_version') ? 'vendor-completions' : 'site-functions'
+install_data('completions/_clscope', install_dir: data / 'zsh' / zsh)

@@ -83,7 +83,9 @@ def gate(database: Path, what: str, slower: str, rounds: int) -> None:
     for number in range(rounds + 1):
         call(database, f"run {what} --repeat 5 --defaults --tag same-{number}")
         if number:
-            failed += call(database, f"compare same-{number - 1} same-{number} --fail-slower 5") != 0
+            failed += (
+                call(database, f"compare same-{number - 1} same-{number} --fail-slower 5") != 0
+            )
         if number % 4 == 1:
             call(database, f"run {what} --repeat 5 --params {slower} --tag slow-{number}")
             words = f"compare same-{number} slow-{number} --fail-slower 5 --json --db {database}"
@@ -97,7 +99,9 @@ def gate(database: Path, what: str, slower: str, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--db", type=Path, help="keep the database here, or use the one that is")
-    parser.add_argument("--gate", nargs=2, metavar=("WHAT", "A=1,B=2"), help="with slower parameters")
+    parser.add_argument(
+        "--gate", nargs=2, metavar=("WHAT", "A=1,B=2"), help="with slower parameters"
+    )
     parser.add_argument("--rounds", type=int, default=20)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -108,7 +108,9 @@ def main() -> None:
             terminal.settle(1)
             before = terminal.switches()
             terminal.settle(3)
-            print(f"at rest for 3 s, it {'never woke' if terminal.switches() == before else 'woke'}")
+            print(
+                f"at rest for 3 s, it {'never woke' if terminal.switches() == before else 'woke'}"
+            )
             for start, what in (("2r", "a run"), ("x11tr", "a tuning")):
                 terminal.press(start)
                 times = [terminal.press(key) for key in "24l5j3" * 50]

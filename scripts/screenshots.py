@@ -89,7 +89,9 @@ def render(screen: str, columns: int, theme: dict[str, str], path: Path) -> None
             for letter in text:
                 if 7 in style:
                     canvas.rectangle((x, y, x + CELL_WIDTH, y + CELL_HEIGHT - 1), ink)
-                canvas.text((x, y), letter, theme["paper"] if 7 in style else ink, fonts[1 in style])
+                canvas.text(
+                    (x, y), letter, theme["paper"] if 7 in style else ink, fonts[1 in style]
+                )
                 x += CELL_WIDTH
     picture.quantize(64).save(path, optimize=True)
 

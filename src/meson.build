@@ -24,7 +24,8 @@ embedded = custom_target('embedded',
 layers = [
   ['base', [], files(
     'base/clock.c', 'base/error.c', 'base/files.c', 'base/half.c', 'base/mem.c',
-    'base/parallel.c', 'base/rng.c', 'base/stats.c', 'base/text.c', 'base/units.c',
+    'base/parallel.c', 'base/rng.c', 'base/spelling.c', 'base/stats.c', 'base/text.c',
+    'base/units.c',
   )],
   ['model', [], files(
     'model/device.c', 'model/field.c', 'model/params.c', 'model/precision.c', 'model/record.c',
@@ -80,8 +81,8 @@ layers = [
     'report/tuning.c',
   )],
   ['command', [], files(
-    'command/commands.c', 'command/help.c', 'command/parse.c', 'command/relay.c',
-    'command/relay_serve.c',
+    'command/commands.c', 'command/complete.c', 'command/help.c', 'command/parse.c',
+    'command/relay.c', 'command/relay_serve.c',
   )],
   ['ui', [curses], files(
     'ui/changes.c', 'ui/errand.c', 'ui/form.c', 'ui/frame.c', 'ui/keys.c', 'ui/navigation.c',

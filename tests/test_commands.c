@@ -1,6 +1,9 @@
 // The commands as a script uses them.
 #include "support.h"
 
+#include "command/commands.h"
+#include "ui/keys.h"
+
 TEST(a_run_is_stored_listed_and_shown) {
     const json_t *run = at(clscope(0, "run gemm --size 96 --samples 7 --tag before"), "runs.0");
     assert_int_equal(json_array_size(at(run, "samples_ms")), 7);
@@ -66,9 +69,13 @@ TEST(info_has_numbers_as_numbers) {
 
 TEST(bad_usage_names_its_cause) {
     static const char *const CASES[][2] = {
-        {"rnu", "no command 'rnu'"},
-        {"run --sizes 3", "no option --sizes"},
-        {"run gem", "neither a workload"},
+        {"rnu", "no command 'rnu'; did you mean run?"},
+        {"xylophone", "lists them"},
+        {"run --sizes 3", "no option --sizes; did you mean --size?"},
+        {"compare a b --fail", "did you mean --fail-slower?"},
+        {"run -device gpu", "did you mean --device?"},
+        {"run gem", "nor a file; did you mean gemm?"},
+        {"export 1 --format xml", "it can be: json"},
         {"run --size 8", "exactly one workload"},
         {"run gemm --size 3x4", "MxNxK"},
         {"run su3 --moves A1", "no option of su3"},
@@ -98,22 +105,52 @@ TEST(a_bad_database_does_not_lose_the_results) {
     assert_contains(shell(0, "cat test.db"), "my notes");
 }
 
-TEST(the_man_page_has_every_command_and_option) {
-    const char *page = shell(0, "sed 's/\\\\-/-/g' \"$CLSCOPE_TEST_SOURCE/man/clscope.1\"");
-    char *words =
-             mem_strdup(shell(0, "for c in $(clscope --help | sed -n '/^Commands/,/^$/s/^  "
-                                 "\\([a-z]*\\).*/\\1/p'); do echo $c;"
-                                 "clscope $c --help | grep -oE -- '--[a-z-]+'; done | sort -u")),
-         *rest = words;
-    size_t count = 0;
-    for (const char *word; (word = strsep(&rest, "\n")); count++)
-        assert_contains(page, word);
-    assert_true(count > 60);
-    free(words);
+TEST(the_man_page_has_what_the_tables_have_and_no_more) {
+    const char *page =
+        shell(0, "sed 's/\\\\-/-/g' \"$CLSCOPE_TEST_SOURCE/man/clscope.1\" | tee page");
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        shell(0, "sed -n '/^.SH COMMANDS/,/^.SH OPTIONS/p' page | grep -qE '^.BI? %s\\b'",
+              command->name);
+        shell(0, "clscope %s --help >> help", command->name);
+    }
+    const char *offered = shell(0, "grep -oE -- '--[a-z-]+' help | sort -u");
+    assert_string_equal(shell(0, "grep -oE -- '--[a-z][a-z-]+' page | sort -u"), offered);
+    for (const struct option *option = OPTIONS; option->name; option++)
+        assert_contains(offered, label_of("--%s\n", option->name).text);
+    for (enum action action = ACTION_UP; action < ACTION_COUNT; action++)
+        assert_contains(strstr(page, ".SH KEYS"), BINDINGS[action].shown);
+}
+
+TEST(the_example_in_the_format_page_tunes) {
+    shell(0, "awk '/^.EE/ {file = \"\"} file {print > file} /^.EX/ {file = n++ ? \"scale.json\" : "
+             "\"scale.cl\"}' "
+             "\"$CLSCOPE_TEST_SOURCE/man/clscope-problem.5\"");
+    assert_string_equal(
+        text_at(clscope(0, "tune scale.json --trials 1 --samples 1"), "runs.0.verified"),
+        "reference");
+}
+
+TEST(bash_completes_from_the_tables) {
+    static const char *const CASES[][2] = {
+        {"hi", "history"},       {"run --wei", "--weights"},
+        {"run su", "su3"},       {"export 1 --format = cl", "cltune-json cltune-csv"},
+        {"show my", "my\\ tag"}, {"run net --weights vend", "vendors"},
+        {"show --wei", ""}};
+    store_times("my tag", "", "1");
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(
+            shell(
+                0,
+                "bash -c '. \"$CLSCOPE_TEST_SOURCE/completions/clscope.bash\"; COMP_WORDS=(clscope "
+                "%s);"
+                "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _clscope; printf %%s \"${COMPREPLY[*]}\"'",
+                CASES[i][0]),
+            CASES[i][1]);
 }
 
 RUN_TESTS(CASE(a_run_is_stored_listed_and_shown), CASE(peak_gives_other_runs_their_ceiling),
           CASE(with_no_driver_devices_says_what_to_install),
           CASE(drivers_come_from_every_source_once), CASE(info_has_numbers_as_numbers),
           CASE(bad_usage_names_its_cause), CASE(a_bad_database_does_not_lose_the_results),
-          CASE(the_man_page_has_every_command_and_option))
+          CASE(the_man_page_has_what_the_tables_have_and_no_more),
+          CASE(the_example_in_the_format_page_tunes), CASE(bash_completes_from_the_tables))

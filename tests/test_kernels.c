@@ -73,11 +73,14 @@ TEST(net_is_right) {
     const struct device device = the_device();
     struct rng rng = rng_make(6);
     for (size_t i = 0; i < rounds(2); i++) {
-        json_t *options = json_pack("{ssssssssss}", "shape", PICK(&rng, "2x19", "1x48", "1x130"),
-                                    "batch", PICK(&rng, "1", "3", "16"), "threads", PICK(&rng, "1", "2"),
-                                    "moves", "A2 A1 B1 pass", "precision", i % 2 ? "fp16" : "fp32");
+        json_t *options =
+            json_pack("{ssssssssss}", "shape", PICK(&rng, "2x19", "1x48", "1x130"), "batch",
+                      PICK(&rng, "1", "3", "16"), "threads", PICK(&rng, "1", "2"), "moves",
+                      "A2 A1 B1 pass", "precision", i % 2 ? "fp16" : "fp32");
         const char *on_gpu = i % 4 == 1 && device.nvidia_arch == 90   ? "hopper"
-                             : i % 8 == 3 && device.nvidia_arch >= 80 ? "tensor" : i % 3 ? "gpu" : "rows";
+                             : i % 8 == 3 && device.nvidia_arch >= 80 ? "tensor"
+                             : i % 3                                  ? "gpu"
+                                                                      : "rows";
         check_random_configuration("", &device, "net", options, own_variant(&device, on_gpu), &rng);
     }
 }

@@ -16,7 +16,8 @@ TEST(oversized_input_is_refused) {
     // Gzip members can be joined, so 8 GB take a moment to make.
     shell(0, "for c in 1 '[' ' '; do head -c 32M /dev/zero | tr '\\0' \"$c\" | gzip > part; "
              "for i in $(seq 250); do cat part; done > \"bomb$c\"; done");
-    shell(0, "(echo 1 | gzip; yes 1 | head -c 32M | tr '\\n' ' ' | gzip > part; for i in $(seq 32); do cat part; done) > line");
+    shell(0, "(echo 1 | gzip; yes 1 | head -c 32M | tr '\\n' ' ' | gzip > part; for i in $(seq "
+             "32); do cat part; done) > line");
     shell(0, "(printf '{\"a\":'; head -c 1M /dev/zero | tr '\\0' '[') > deep.json");
     shell(0, "(echo 'name;time;threads;X'; head -c 1M /dev/zero | tr '\\0' x) > wide.csv");
     static const char *const CASES[][2] = {
@@ -48,7 +49,10 @@ TEST(the_fuzzers_inputs_do_no_harm) {
     shell(0, "cp \"$CLSCOPE_TEST_SOURCE\"/examples/*.cl .");
     for (const struct fuzz_target *target = FUZZ_TARGETS; target->name; target++) {
         glob_t found;
-        assert_int_equal(glob(shell(0, "printf %%s \"$CLSCOPE_TEST_SOURCE/tests/fuzz/%s/*\"", target->name), 0, NULL, &found), 0);
+        assert_int_equal(
+            glob(shell(0, "printf %%s \"$CLSCOPE_TEST_SOURCE/tests/fuzz/%s/*\"", target->name), 0,
+                 NULL, &found),
+            0);
         for (size_t i = 0; i < found.gl_pathc; i++) {
             static uint8_t bytes[1 << 16];
             FILE *file = fopen(found.gl_pathv[i], "rb");

@@ -77,7 +77,7 @@ TEST(net_is_clean) {
     write_weights("tiny.txt", &weights);
     weights_release(&weights);
     static const char *const PARAMS[] = {
-        "'VARIANT=cpu WINOGRAD=2' --threads 2", "'VARIANT=rows SLICES=2' --batch 2",
+        "'VARIANT=cpu WINOGRAD=2' --threads 2", "'VARIANT=rows SLICES=4' --batch 2",
         "'VARIANT=gpu GROUP=32 TILE_M=32 TILE_N=16 LANES_N=4'",
         "'VARIANT=gpu GROUP=32 SLAB=64 CHANNELS=2 TILE_M=32 TILE_N=16 LANES_N=4' --precision fp16"};
     for (size_t i = 0; i < COUNT_OF(PARAMS); i++) {

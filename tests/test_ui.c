@@ -45,14 +45,18 @@ static void fill(const char *option, const char *keys, const char *until) {
 
 static void open_ui(const char *command) {
     shell(-1, TMUX "kill-server; rm -f tmux.socket");
-    shell(0, TMUX "new-session -d -x 80 -y 24 '%s; echo ended with $?; stty -a | grep -o \" echo \"; sleep 100'", command);
+    shell(0,
+          TMUX "new-session -d -x 80 -y 24 '%s; echo ended with $?; stty -a | grep -o \" echo \"; "
+               "sleep 100'",
+          command);
     await("1 Devices");
 }
 
 static void check_restored(const char *ending) {
     assert_null(strstr(await(" echo"), "1 Devices"));
     await(ending);
-    assert_string_equal(shell(0, TMUX "display -p '#{alternate_on}#{mouse_any_flag}#{cursor_flag}'"), "001\n");
+    assert_string_equal(
+        shell(0, TMUX "display -p '#{alternate_on}#{mouse_any_flag}#{cursor_flag}'"), "001\n");
     assert_int_equal(count_workers(), 0);
     shell(0, TMUX "kill-server");
 }
@@ -95,11 +99,15 @@ TEST(profile_a_network_and_find_its_slowest_layer) {
     press("Enter", "Winrate");
     const json_t *slowest = NULL;
     FOR_EACH_ITEM (layer, at(clscope(0, "show last"), "runs.0.layers"))
-        slowest = field_real(slowest, "total_ms") >= field_real(layer, "total_ms") ? slowest : layer;
-    assert_contains(press("Right Right", "Error"), label_of("layer %s:", field_text(slowest, "name")).text);
-    assert_contains(strstr(press("s", "Slowest first"), "Share\n"), label_of("Share\n    %s ", field_text(slowest, "name")).text);
+        slowest =
+            field_real(slowest, "total_ms") >= field_real(layer, "total_ms") ? slowest : layer;
+    assert_contains(press("Right Right", "Error"),
+                    label_of("layer %s:", field_text(slowest, "name")).text);
+    assert_contains(strstr(press("s", "Slowest first"), "Share\n"),
+                    label_of("Share\n    %s ", field_text(slowest, "name")).text);
     const char *whole = press("Right", "Gap before");
-    assert_string_not_equal(strstr(press("+ + End", "▸ 13  download"), "shown"), strstr(whole, "shown"));
+    assert_string_not_equal(strstr(press("+ + End", "▸ 13  download"), "shown"),
+                            strstr(whole, "shown"));
     press("Right", "median");
     press("Right", "Run peak");
     press("e Tab Tab Enter Enter", "Done: clscope export 1 --format trace");
@@ -165,7 +173,8 @@ TEST(the_history_works_with_no_driver_and_in_ascii) {
 }
 
 TEST(the_terminal_is_restored_on_every_way_out) {
-    static const char *const WAYS[][2] = {{"TERM", "ended with 0"}, {"INT", "ended with 0"}, {"SEGV", "ended with 139"}};
+    static const char *const WAYS[][2] = {
+        {"TERM", "ended with 0"}, {"INT", "ended with 0"}, {"SEGV", "ended with 139"}};
     for (size_t i = 0; i < COUNT_OF(WAYS); i++) {
         open_ui("ulimit -c 0; clscope");
         await("Score");
@@ -179,6 +188,7 @@ TEST(the_terminal_is_restored_on_every_way_out) {
     quit("q");
 }
 
-RUN_TESTS(CASE(browse_and_search_device_info), CASE(profile_a_network_and_find_its_slowest_layer), CASE(tune_twice_and_compare),
-          CASE(a_driver_crashes_and_one_hangs_in_mid_job), CASE(the_history_works_with_no_driver_and_in_ascii),
+RUN_TESTS(CASE(browse_and_search_device_info), CASE(profile_a_network_and_find_its_slowest_layer),
+          CASE(tune_twice_and_compare), CASE(a_driver_crashes_and_one_hangs_in_mid_job),
+          CASE(the_history_works_with_no_driver_and_in_ascii),
           CASE(the_terminal_is_restored_on_every_way_out))

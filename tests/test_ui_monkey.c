@@ -1,5 +1,5 @@
-// Seeded random keys, clicks and resizes on a pseudo-terminal. Under the sanitizers, a leak or a bad
-// access changes the exit status.
+// Seeded random keys, clicks and resizes on a pseudo-terminal. Under the sanitizers, a leak or a
+// bad access changes the exit status.
 #include "shapes.h"
 
 #include "base/clock.h"
@@ -11,9 +11,13 @@
 #include <unistd.h>
 
 // No q, and a slash only after Esc, so that no export is ever aimed outside the test's folder.
-static const char *const KEYS[] = {"j", "j", "j", "k", "g", "G", "h", "l", "l", "l", "1", "2", "3", "3", "4", "4", "5", "5", "\t", "\r", "\r", "\r",
-                                   " ", "m", "m", "c", "s", "r", "t", "d", "e", "o", "x", "x", "y", "n", "+", "+", "-", "<", ">", "?", "\033",
-                                   "\033/", "\x7f", "\x15", "\x17", "\033[5~", "\033[6~", "\033[Z", "\033OP", "é", "漢", "\xff", "'", "%"};
+static const char *const KEYS[] = {
+    "j",      "j",  "j",    "k",     "g",    "G",    "h",    "l",       "l",       "l",
+    "1",      "2",  "3",    "3",     "4",    "4",    "5",    "5",       "\t",      "\r",
+    "\r",     "\r", " ",    "m",     "m",    "c",    "s",    "r",       "t",       "d",
+    "e",      "o",  "x",    "x",     "y",    "n",    "+",    "+",       "-",       "<",
+    ">",      "?",  "\033", "\033/", "\x7f", "\x15", "\x17", "\033[5~", "\033[6~", "\033[Z",
+    "\033OP", "é",  "漢",   "\xff",  "'",    "%"};
 
 struct terminal {
     int master;
@@ -23,13 +27,15 @@ struct terminal {
 };
 
 static void resize(struct terminal *terminal, size_t rows, size_t columns) {
-    terminal->size = (struct winsize){.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
+    terminal->size =
+        (struct winsize){.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
     assert_int_equal(ioctl(terminal->master, TIOCSWINSZ, &terminal->size), 0);
 }
 
 static struct terminal start(void) {
     struct terminal terminal = {.master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)};
-    assert_true(terminal.master >= 0 && grantpt(terminal.master) == 0 && unlockpt(terminal.master) == 0);
+    assert_true(terminal.master >= 0 && grantpt(terminal.master) == 0 &&
+                unlockpt(terminal.master) == 0);
     resize(&terminal, 24, 80);
     if ((terminal.pid = fork()) != 0)
         return terminal;
@@ -59,13 +65,18 @@ static void type(struct terminal *terminal, const char *keys) {
 }
 
 static void do_something(struct terminal *terminal, struct rng *rng) {
-    static const size_t ROWS[] = {1, 2, 3, 4, 8, 17, 24, 24, 48, 120}, COLUMNS[] = {1, 2, 5, 14, 30, 80, 80, 140, 160, 400};
-    const size_t kind = rng_below(rng, 20), rows = terminal->size.ws_row, columns = terminal->size.ws_col;
+    static const size_t ROWS[] = {1, 2, 3, 4, 8, 17, 24, 24, 48, 120},
+                        COLUMNS[] = {1, 2, 5, 14, 30, 80, 80, 140, 160, 400};
+    const size_t kind = rng_below(rng, 20), rows = terminal->size.ws_row,
+                 columns = terminal->size.ws_col;
     if (kind == 0) {
-        resize(terminal, ROWS[rng_below(rng, COUNT_OF(ROWS))], COLUMNS[rng_below(rng, COUNT_OF(COLUMNS))]);
+        resize(terminal, ROWS[rng_below(rng, COUNT_OF(ROWS))],
+               COLUMNS[rng_below(rng, COUNT_OF(COLUMNS))]);
     } else if (kind < 3) { // never where "quit" is, nor was before the latest resize
-        const size_t row = 1 + rng_below(rng, MAX(rows, 2) - 1), column = 1 + rng_below(rng, MIN(columns, 60));
-        const char *button = column > 30 || row == 5 || row == 7 || row == 10 ? "0" : PICK(rng, "64", "65");
+        const size_t row = 1 + rng_below(rng, MAX(rows, 2) - 1),
+                     column = 1 + rng_below(rng, MIN(columns, 60));
+        const char *button =
+            column > 30 || row == 5 || row == 7 || row == 10 ? "0" : PICK(rng, "64", "65");
         type(terminal, label_of("\033[<%s;%zu;%zuM", button, column, row).text);
     } else {
         type(terminal, KEYS[rng_below(rng, COUNT_OF(KEYS))]);

@@ -40,6 +40,12 @@ int main(int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL);
     if (argc > 2 && text_equal(argv[1], RELAY_ARGUMENT))
         return relay_serve(argc - 2, (const char *const *)argv + 2);
+    if (argc > 2 && text_equal(argv[1], "--complete")) { // for the scripts in completions/
+        char *lines = command_complete(argc - 1, (const char *const *)argv + 1);
+        fputs(lines, stdout);
+        free(lines);
+        return 0;
+    }
     struct invocation invocation;
     struct error err = {0};
     int status = invocation_parse(&invocation, argc, (const char *const *)argv, &err)

@@ -130,7 +130,7 @@ const struct option OPTIONS[] = {
     {"samples", 0, OPTION_COUNT, "N", ASK(samples), "run tune", "take exactly this many samples",
      NULL},
     {"seed", 0, OPTION_SEED, "N", ASK(seed), "run tune", "for the inputs and the search (0)", NULL},
-    {"tag", 0, OPTION_LIST, "NAME", ASK(tags), "run tune import history",
+    {"tag", 0, OPTION_LIST, "TAG", ASK(tags), "run tune import history",
      "tag the runs; in history, list only those", NULL},
     {"no-store", 0, OPTION_FLAG, NULL, ASK(no_store), "run tune", "leave the database as it is",
      NULL},
@@ -203,6 +203,10 @@ const struct command *command_find(const char *name) {
     while (command->name && !text_equal(command->name, name))
         command++;
     return command->name ? command : NULL;
+}
+
+bool command_runs_workloads(const struct command *command) {
+    return command && (command->job == &JOB_RUN || command->job == &JOB_TUNE);
 }
 
 bool command_takes(const struct command *command, const struct option *option) {

@@ -55,6 +55,14 @@ const struct command *command_find(const char *name);
 bool command_find_option(const char *name, char letter, struct option *found);
 bool command_takes(const struct command *command, const struct option *option);
 
+bool command_runs_workloads(const struct command *command);
+
+// The caller frees each of these. The first two are separated by spaces.
+char *command_names(void);
+char *command_option_names(const struct command *command);
+// A line for each thing that could stand for the last of at least two arguments.
+char *command_complete(int argc, const char *const *argv);
+
 // Fills as much of the invocation as it can, even on an error, so that --json is honoured.
 bool invocation_parse(struct invocation *invocation, int argc, const char *const *argv,
                       struct error *err);

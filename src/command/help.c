@@ -48,7 +48,7 @@ void help_write(struct page *page, const struct command *command) {
                       "%s", at->summary);
     }
     add_options(page, command);
-    if (command && (command->job == &JOB_RUN || command->job == &JOB_TUNE))
+    if (command_runs_workloads(command))
         add_workloads(page, command->job == &JOB_TUNE);
     page_gap(page);
     page_wrap(page, STYLE_PLAIN, "",

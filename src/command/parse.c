@@ -1,5 +1,6 @@
 // Options are matched whole: an abbreviation that works today would break when an option is added.
 #include "base/mem.h"
+#include "base/spelling.h"
 #include "base/units.h"
 #include "command/commands.h"
 #include "workload/workload.h"
@@ -61,17 +62,32 @@ static bool store_value(struct invocation *invocation, const struct option *opti
     }
 }
 
+// Takes `names`.
+static bool refuse_unknown(const char *noun, const char *typed, char *names, const char *prefix,
+                           struct error *err) {
+    const struct label hint = spelling_hint(names, typed + strspn(typed, "-"), prefix);
+    free(names);
+    return FAIL(err, ERROR_USAGE, *prefix ? "there is no %s %s%s" : "there is no %s '%s'%s", noun,
+                typed,
+                *hint.text ? hint.text
+                : *prefix  ? "; `clscope COMMAND --help` lists them"
+                           : "; `clscope --help` lists them");
+}
+
 // Reads the option at argv[*at], and its value.
-static bool read_option(int argc, const char *const *argv, int *at, struct given *given,
-                        struct error *err) {
+static bool read_option(const struct command *command, int argc, const char *const *argv, int *at,
+                        struct given *given, struct error *err) {
     const char *word = argv[*at];
     const bool is_long = word[1] == '-';
     const size_t length = is_long ? strcspn(word, "=") : 2;
-    if (!command_find_option(label_of("%.*s", (int)length - 2, word + 2).text,
+    // "-size 3" is a long option short of a dash, and "-device gpu" no -d with "evice" for its
+    // value.
+    struct option meant;
+    if ((!is_long && word[2] && command_find_option(word + 1, 0, &meant)) ||
+        !command_find_option(label_of("%.*s", (int)length - 2, word + 2).text,
                              (char)(is_long ? 0 : word[1]), &given->option))
-        return FAIL(err, ERROR_USAGE,
-                    "there is no option %.*s; `clscope COMMAND --help` lists them", (int)length,
-                    word);
+        return refuse_unknown("option", label_of("%.*s", (int)strcspn(word, "="), word).text,
+                              command_option_names(command), "--", err);
     given->value = word + length + (is_long && word[length]);
     if (!given->option.argument)
         return !word[length] || FAIL(err, ERROR_USAGE, "--%s takes no value", given->option.name);
@@ -89,7 +105,7 @@ static void read_word(struct invocation *invocation, const char *word, struct er
     else if (text_equal(word, "help"))
         invocation->help = true;
     else if (!(invocation->command = command_find(word)))
-        error_set(err, ERROR_USAGE, "there is no command '%s'; `clscope --help` lists them", word);
+        refuse_unknown("command", word, command_names(), "", err);
 }
 
 static bool check_whole(const struct invocation *invocation, const struct given *given,
@@ -126,7 +142,7 @@ bool invocation_parse(struct invocation *invocation, int argc, const char *const
             only_words = true;
         else if (only_words || argv[at][0] != '-' || !argv[at][1])
             read_word(invocation, argv[at], &own);
-        else if (read_option(argc, argv, &at, &given[count], &own) &&
+        else if (read_option(invocation->command, argc, argv, &at, &given[count], &own) &&
                  store_value(invocation, &given[count].option, given[count].value, &own))
             count++;
         else if (strncmp(own.message, "--", 2) != 0 && given[count].option.name)

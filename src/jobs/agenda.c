@@ -1,6 +1,7 @@
 #include "jobs/agenda.h"
 
 #include "base/mem.h"
+#include "base/spelling.h"
 
 #include <unistd.h>
 
@@ -10,8 +11,12 @@ static const struct workload *workload_of(const char *what, struct error *err) {
         return workload;
     if (strpbrk(what, "./") || access(what, F_OK) == 0)
         return &WORKLOAD_CUSTOM;
-    error_set(err, ERROR_USAGE,
-              "'%s' is neither a workload (peak, gemm, reduce, scan, su3, net) nor a file", what);
+    struct text names = {0};
+    for (const struct workload *const *at = WORKLOADS; *at; at++)
+        text_join(&names, " ", (*at)->name);
+    error_set(err, ERROR_USAGE, "'%s' is neither a workload (%s) nor a file%s", what, names.data,
+              spelling_hint(names.data, what, "").text);
+    text_free(&names);
     return NULL;
 }
 

@@ -54,6 +54,14 @@ json_t *store_select(struct store *store, const char *selector, struct error *er
     return unless_failed(ids, err);
 }
 
+json_t *store_tags(struct store *store, struct error *err) {
+    json_t *tags = json_array();
+    for (sqlite3_stmt *row = sql_query(store, err, "SELECT DISTINCT name FROM tags LIMIT 500", "");
+         sql_row(store, row, err);)
+        json_array_append_new(tags, field_new_text((const char *)sqlite3_column_text(row, 0)));
+    return unless_failed(tags, err);
+}
+
 static json_t *read_summary(struct store *store, sqlite3_stmt *row, struct error *err) {
     json_t *summary = sql_json(store, row, 1, err);
     field_set_int(summary, "id", sqlite3_column_int64(row, 0));

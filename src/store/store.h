@@ -32,7 +32,8 @@ bool store_end(struct store *store, struct error *err);
 // The ids that RUNS names: an id, a tag, all, last or last~N. None is ERROR_USAGE.
 json_t *store_select(struct store *store, const char *selector, struct error *err);
 
-json_t *store_all(struct store *store, struct error *err); // every id, even if there is none
+json_t *store_all(struct store *store, struct error *err);  // every id, even if there is none
+json_t *store_tags(struct store *store, struct error *err); // some hundreds at most
 // DETAIL_PROFILE is only `kernels` and `layers`.
 enum detail { DETAIL_SUMMARY, DETAIL_PROFILE, DETAIL_WHOLE };
 json_t *store_load(struct store *store, int64_t id, enum detail detail, struct error *err);

@@ -68,7 +68,8 @@ static void render(struct ui *ui, struct page *page) {
                   "Nothing is stored yet. Press 2 to run something, or bring results in with "
                   "`clscope import FILE`.");
     } else {
-        page_line(page, STYLE_DIM, errand_is_busy(&ui->errands[ERRAND_RUNS]) ? "Reading..." : "%s%zu run%s%s, by %s",
+        page_line(page, STYLE_DIM,
+                  errand_is_busy(&ui->errands[ERRAND_RUNS]) ? "Reading..." : "%s%zu run%s%s, by %s",
                   total > count ? label_of("%zu to %zu of ", (size_t)ui->run_offset + 1,
                                            (size_t)ui->run_offset + count)
                                       .text

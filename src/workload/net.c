@@ -81,8 +81,14 @@ static const char *const HOPPER_RULES[] = {TENSOR_RULE, "WARPS % 4 == 0",
                                            TENSOR_BYTES " <= 226 * 1024", NULL};
 static const char *const TENSOR_HINTS[] = {"TILE_N < filters + 64", NULL};
 
-static const struct parameter_spec ROWS[] = {{"SLICES", "[2, 4, 6, 8, 12, 16]", "16"}, RELAXED, {0}};
-static const char *const ROWS_RULES[] = {"32 * SLICES <= max_group and SLICES * side * 128 <= local_bytes", NULL};
+static const struct parameter_spec ROWS[] = {{"SLICES", "[4, 8, 12, 16]", "16"},
+                                             {"REG_N", "[1, 2]", "1"},
+                                             {"AHEAD", "[1, 2]", "1"},
+                                             RELAXED,
+                                             {0}};
+#define ROWS_FIT "12 * side * max(ceil(filters / 16) * 16, 32) <= local_bytes"
+static const char *const ROWS_RULES[] = {
+    "32 * SLICES // REG_N <= max_group and SLICES * side * 128 <= local_bytes", ROWS_FIT, NULL};
 // While a layer's arithmetic takes about as long as a launch.
 #define FEW "batch * (side * filters) ** 2 <= 130000 * units"
 
@@ -109,7 +115,8 @@ static const struct variant_spec VARIANTS[] = {
     {"cpu", NULL, "cpu", CPU, CPU_RULES, CPU_HINTS, NULL},
     {"hopper", HAS_HOPPER, HAS_HOPPER, TENSOR, HOPPER_RULES, TENSOR_HINTS, "tensor"},
     {"tensor", HAS_TENSOR, HAS_TENSOR, TENSOR, TENSOR_RULES, TENSOR_HINTS, "tensor"},
-    {"rows", NULL, FEW " and not (cpu or " HAS_TENSOR ")", ROWS, ROWS_RULES, NULL, NULL},
+    {"rows", NULL, FEW " and " ROWS_FIT " and not (cpu or " HAS_TENSOR ")", ROWS, ROWS_RULES, NULL,
+     NULL},
     {"gpu", NULL, "not (cpu or " HAS_TENSOR ")", GPU, GPU_RULES, GPU_HINTS, NULL},
     {0},
 };

@@ -22,9 +22,13 @@ static struct label file_of(const uint8_t *bytes, size_t count) {
 }
 
 static void expressions(const uint8_t *bytes, size_t count) {
-    static const char *const NAMES[] = {"x", "y", "i", "name", "ProblemSize"}, *const PRECISIONS[] = {"fp32", "i32", "i64"};
+    static const char *const NAMES[] = {"x", "y", "i", "name", "ProblemSize"},
+                             *const PRECISIONS[] = {"fp32", "i32", "i64"};
     const struct value sizes[] = {value_int(4096), value_int(INT64_MAX), value_int(INT64_MIN)};
-    const struct value values[] = {value_int(-7), value_real(0.5), value_int(0), {.kind = VALUE_TEXT, .text = "a"},
+    const struct value values[] = {value_int(-7),
+                                   value_real(0.5),
+                                   value_int(0),
+                                   {.kind = VALUE_TEXT, .text = "a"},
                                    {.kind = VALUE_LIST, .count = 3, .items = sizes}};
     char *source = memcpy(mem_alloc(count + 1, 1), bytes, count);
     struct error err = {0};
@@ -51,7 +55,8 @@ static void problems(const uint8_t *bytes, size_t count) {
     const struct device device = {.max_group = 256, .local_bytes = 32768};
     struct error err = {0};
     struct t1 t1;
-    if (t1_read(file_of(bytes, count).text, &t1, &err) && t1_read_kernels(&t1, &err) && t1_limit(&t1, &device, &err)) {
+    if (t1_read(file_of(bytes, count).text, &t1, &err) && t1_read_kernels(&t1, &err) &&
+        t1_limit(&t1, &device, &err)) {
         json_decref(t1_search(&t1, &err));
         if (space_is_valid(&t1.space, &t1.initial, NULL))
             json_decref(space_params(&t1.space, &t1.initial));
@@ -71,7 +76,8 @@ static void weights(const uint8_t *bytes, size_t count) {
 
 static void show(json_t *runs) {
     struct page page = {.width = 78, .height = 20, .glyphs = glyphs_choose(false)};
-    json_t *result = json_pack("{sOs[{}]}", "runs", runs, "pairs"), *pair = json_array_get(json_object_get(result, "pairs"), 0);
+    json_t *result = json_pack("{sOs[{}]}", "runs", runs, "pairs"),
+           *pair = json_array_get(json_object_get(result, "pairs"), 0);
     report_show(&page, result);
     report_results(&page, result);
     report_history(&page, result);
@@ -144,5 +150,6 @@ static void messages(const uint8_t *bytes, size_t count) {
     }
 }
 
-const struct fuzz_target FUZZ_TARGETS[] = {
-    {"expressions", expressions}, {"problems", problems}, {"weights", weights}, {"imports", imports}, {"messages", messages}, {0}};
+const struct fuzz_target FUZZ_TARGETS[] = {{"expressions", expressions}, {"problems", problems},
+                                           {"weights", weights},         {"imports", imports},
+                                           {"messages", messages},       {0}};

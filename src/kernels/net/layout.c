@@ -41,13 +41,15 @@ struct buffer *layout_tensor(struct bench *bench, const struct unit *unit) {
 // In the order that net_rows.cl describes.
 struct buffer *layout_rows(struct bench *bench, const struct unit *unit) {
     const size_t outputs = unit->bias.count, inputs = unit->weights.count / (9 * outputs);
-    const size_t width = round_up(outputs, NET_PAD), quads = round_up(inputs, NET_PAD) / 4, count = 9 * quads * width * 4;
+    const size_t width = round_up(outputs, NET_PAD), quads = round_up(inputs, NET_PAD) / 4,
+                 count = 9 * quads * width * 4;
     float *values = mem_alloc(count, sizeof *values);
     for (size_t f = 0; f < outputs; f++) {
         const double scale = unit_scale(unit, f);
         for (size_t i = 0; i < 9 * inputs; i++) {
             const size_t c = i / 9, ky = i % 9 / 3, kx = i % 3;
-            values[(((ky * quads + c / 4) * 3 + kx) * width + f) * 4 + c % 4] = (float)(scale * unit->weights.values[f * inputs * 9 + i]);
+            values[(((ky * quads + c / 4) * 3 + kx) * width + f) * 4 + c % 4] =
+                (float)(scale * unit->weights.values[f * inputs * 9 + i]);
         }
     }
     return upload_as(bench, values, count, bench->precision->bytes);

@@ -146,8 +146,8 @@ static void net_close(struct bench *bench) {
 
 const struct kernel_ops KERNELS_NET = {
     .name = "net",
-    .sources = SOURCES(CL_NET_WINOGRAD, CL_NET_TENSOR, CL_NET_ROWS, CL_NET_ENDS, CL_GEMM_COMMON, CL_GEMM_TILES,
-                       CL_GEMM_LANES, CL_GEMM_GPU, CL_GEMM_CPU),
+    .sources = SOURCES(CL_NET_WINOGRAD, CL_NET_TENSOR, CL_NET_ROWS, CL_NET_ENDS, CL_GEMM_COMMON,
+                       CL_GEMM_TILES, CL_GEMM_LANES, CL_GEMM_GPU, CL_GEMM_CPU),
     .state_bytes = sizeof(struct net),
     .open = net_open,
     .fill = net_fill,

@@ -24,8 +24,11 @@ static size_t param(const struct pass *pass, const char *name) {
     return field_size(pass->params, name);
 }
 
-// Each variant has one of these parameters, but for the CPU's, which has none.
-static size_t tower_items(const struct pass *pass) { return MAX(param(pass, "GROUP") + 32 * (param(pass, "WARPS") + param(pass, "SLICES")), 1); }
+static size_t tower_items(const struct pass *pass) {
+    if (pass->form == FORM_ROWS)
+        return 32 * param(pass, "SLICES") / param(pass, "REG_N");
+    return pass->form == FORM_TENSOR ? 32 * param(pass, "WARPS") : MAX(param(pass, "GROUP"), 1);
+}
 
 static size_t inputs_of(const struct pass *pass, size_t index) {
     return index ? pass->net->width : NET_PADDED_PLANES;
@@ -35,8 +38,9 @@ static struct buffer *weights_of(const struct pass *pass, size_t index) {
     struct buffer **form = &pass->net->convolutions[index].forms[pass->form];
     const struct unit unit = weights_tower(&pass->net->weights, index);
     if (!*form && !pass->bench->err->kind)
-        *form = pass->form == FORM_TENSOR
-                    ? layout_tensor(pass->bench, &unit) : pass->form == FORM_ROWS ? layout_rows(pass->bench, &unit)
+        *form = pass->form == FORM_TENSOR ? layout_tensor(pass->bench, &unit)
+                : pass->form == FORM_ROWS
+                    ? layout_rows(pass->bench, &unit)
                     : layout_winograd(pass->bench, &unit, param(pass, "WINOGRAD"));
     return *form;
 }
@@ -112,29 +116,37 @@ static void add_winograd(const struct pass *pass, size_t index, const char *laye
 static void add_direct(const struct pass *pass, size_t index, const char *layer) {
     const struct net *net = pass->net;
     struct error *err = pass->bench->err;
-    const size_t rows = net->batch * net->points, inputs = inputs_of(pass, index), bytes = pass->bench->precision->bytes;
-    struct buffer *in = index ? activations_of(pass, index - 1) : plan_scratch(pass->plan, "spread planes", rows * inputs * bytes, err);
+    const size_t rows = net->batch * net->points, inputs = inputs_of(pass, index),
+                 bytes = pass->bench->precision->bytes;
+    struct buffer *in = index
+                            ? activations_of(pass, index - 1)
+                            : plan_scratch(pass->plan, "spread planes", rows * inputs * bytes, err);
     if (!index)
-        plan_add_launch(pass->plan,
-                        &(struct launch){.program = pass->ends,
-                                         .kernel = "spread_planes",
-                                         .layer = layer,
-                                         .groups = {ceil_div(rows * inputs / 2, pass->end_items)},
-                                         .items = {pass->end_items},
-                                         .bytes = (double)(rows * inputs * bytes),
-                                         ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
-                        err);
+        plan_add_launch(
+            pass->plan,
+            &(struct launch){.program = pass->ends,
+                             .kernel = "spread_planes",
+                             .layer = layer,
+                             .groups = {ceil_div(rows * inputs / 2, pass->end_items)},
+                             .items = {pass->end_items},
+                             .bytes = (double)(rows * inputs * bytes),
+                             ARGUMENTS(ARG_BUFFER(pass->flight->planes), ARG_BUFFER(in))},
+            err);
     const bool by_rows = pass->form == FORM_ROWS;
-    const size_t tile_m = by_rows ? net->weights.side : param(pass, "WARPS") * param(pass, "WARP_M");
-    plan_add_launch(pass->plan,
-                    &(struct launch){.program = pass->tower,
-                                     .kernel = "convolve",
-                                     .layer = layer,
-                                     .groups = {ceil_div(rows, tile_m) * ceil_div(net->width, by_rows ? 32 : param(pass, "TILE_N"))},
-                                     .items = {tower_items(pass)},
-                                     .flops = (double)(18 * rows * inputs * net->width),
-                                     .bytes = (double)(bytes * (rows * (inputs + net->width) + 9 * inputs * net->width)),
-                                     ARGUMENTS(ARG_BUFFER(in), ARG_BUFFER(weights_of(pass, index)),
+    const size_t tile_m =
+        by_rows ? net->weights.side : param(pass, "WARPS") * param(pass, "WARP_M");
+    plan_add_launch(
+        pass->plan,
+        &(struct launch){
+            .program = pass->tower,
+            .kernel = "convolve",
+            .layer = layer,
+            .groups = {ceil_div(rows, tile_m) *
+                       ceil_div(net->width, by_rows ? 32 : param(pass, "TILE_N"))},
+            .items = {tower_items(pass)},
+            .flops = (double)(18 * rows * inputs * net->width),
+            .bytes = (double)(bytes * (rows * (inputs + net->width) + 9 * inputs * net->width)),
+            ARGUMENTS(ARG_BUFFER(in), ARG_BUFFER(weights_of(pass, index)),
                       ARG_BUFFER(net->convolutions[index].shifts),
                       ARG_BUFFER(activations_of(pass, index)), ARG_U32(inputs),
                       ARG_U32(adds_residual(index)))},
@@ -232,11 +244,18 @@ static void build_programs(struct pass *pass) {
     static const char TRANSFORMS[] = "WINOGRAD GROUP CHANNELS SLAB";
     struct bench *bench = pass->bench;
     const bool winograd = pass->form < FORM_TENSOR;
-    json_t *defines = defines_of(pass, winograd ? label_of("%s RELAXED", TRANSFORMS).text : "WARPS WARP_M TILE_N TAPS STAGES SLICES RELAXED");
-    field_set_size(defines, "GROUP", tower_items(pass));
+    json_t *defines =
+        defines_of(pass, winograd ? label_of("%s RELAXED", TRANSFORMS).text
+                                  : "WARPS WARP_M TILE_N TAPS STAGES SLICES REG_N AHEAD RELAXED");
+    if (winograd)
+        field_set_size(defines, "GROUP", tower_items(pass));
     if (pass->form == FORM_TENSOR)
         field_set_size(defines, "WGMMA", field_is(pass->params, PARAMS_VARIANT, "hopper"));
-    pass->tower = bench_program(bench, SOURCES(winograd ? CL_NET_WINOGRAD : pass->form == FORM_ROWS ? CL_NET_ROWS : CL_NET_TENSOR), defines);
+    pass->tower = bench_program(bench,
+                                SOURCES(winograd                  ? CL_NET_WINOGRAD
+                                        : pass->form == FORM_ROWS ? CL_NET_ROWS
+                                                                  : CL_NET_TENSOR),
+                                defines);
     FOR_EACH_KEY (name, pass->params)
         if (!text_has_word(TRANSFORMS, name))
             json_object_set(pass->product_params, name, json_object_get(pass->params, name));
@@ -256,9 +275,10 @@ void net_plan(struct bench *bench, const json_t *params, struct plan *plan) {
                         .plan = plan,
                         .params = params,
                         .product_params = json_object(),
-                        .form = field_size(params, "SLICES") ? FORM_ROWS : !winograd ? FORM_TENSOR
-                                : winograd == 2 ? FORM_WINOGRAD_2
-                                                : FORM_WINOGRAD_4};
+                        .form = field_size(params, "SLICES") ? FORM_ROWS
+                                : !winograd                  ? FORM_TENSOR
+                                : winograd == 2              ? FORM_WINOGRAD_2
+                                                             : FORM_WINOGRAD_4};
     build_programs(&pass);
     for (size_t layer = 0; layer <= pass.net->convolution_count; layer++)
         for (plan->queue = 0; plan->queue < pass.net->flight_count && !bench->err->kind;
