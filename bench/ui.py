@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How quickly the UI answers: its first frame, keys during a job and among many runs, and at rest."""
+"""How quickly the UI answers: its first frame, keys during a job and among many runs, at rest."""
 
 from __future__ import annotations
 

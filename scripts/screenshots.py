@@ -32,7 +32,7 @@ COMMANDS = [
     "run gemm",
     "run net --batch 8 --repeat 2",
 ]
-# Each page, the keys that lead to it from the one before, and a text that it shows once it is there.
+# Each page, the keys that lead to it from the one before, and a text that it then shows.
 TOUR = [
     ("devices", "", "Score"),
     ("properties", "Right", "CL_PLATFORM_NAME"),

@@ -58,6 +58,37 @@ TEST(a_cache_that_was_cut_off_gives_its_whole_entries) {
     }
 }
 
+TEST(no_result_is_lost_or_misread) {
+    write_file("twins.csv", "name;time;threads;A;\nk1;0.01;4;1;\nk2;0.01;4;1;\n");
+    assert_int_equal(json_array_size(at(clscope(0, "import twins.csv"), "runs")), 2);
+    write_file("cut.csv", "name;time;threads;A;\nk;2;4;64;\nk;1;4;12");
+    assert_contains(text_at(clscope(2, "import cut.csv"), "error.message"), "cut off");
+    write_json(
+        "rate.json",
+        "{'results': [{'configuration': {'A': 1}, 'invalidity': 'correct', 'objectives': "
+        "['GFLOP/s'],"
+        " 'measurements': [{'name': 'GFLOP/s', 'value': 100}], 'times': {'runtimes': [10]}}]}");
+    assert_near(number_at(clscope(0, "import rate.json"), "runs.0.median_ms"), 10, 0);
+}
+
+TEST(a_tuning_that_was_resumed_twice_keeps_both_ends) {
+    static const struct {
+        const char *status, *trials;
+        int added, stored;
+    } STEPS[] = {{"interrupted", "{}", 1, 1}, {"interrupted", "{}, {}, {}", 1, 1},
+                 {"interrupted", "{}", 0, 1}, {"ok", "{}, {}", 1, 2},
+                 {"ok", "{}, {}", 0, 2},      {"ok", "{}, {}, {}", 1, 2}};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
+        write_json(
+            "t.json",
+            "{'schema': 1, 'runs': [{'uid': 'u', 'kind': 'tune', 'workload': 'a', 'problem': {},"
+            " 'kernels': [], 'status': '%s', 'trials': [%s]}]}",
+            STEPS[i].status, STEPS[i].trials);
+        assert_int_equal(json_array_size(at(clscope(0, "import t.json"), "runs")), STEPS[i].added);
+        assert_int_equal(json_array_size(at(clscope(0, "history"), "runs")), STEPS[i].stored);
+    }
+}
+
 TEST(a_bad_file_changes_nothing) {
     static const char *const CASES[][2] = {
         {"echo hello", "not a file of results"},
@@ -169,6 +200,7 @@ TEST(a_decimal_comma_locale_changes_no_file) {
 
 RUN_TESTS(CASE(each_kind_of_file_is_known_by_its_content),
           CASE(a_spreadsheets_csv_gives_the_same_runs),
-          CASE(a_cache_that_was_cut_off_gives_its_whole_entries), CASE(a_bad_file_changes_nothing),
-          CASE(an_export_comes_back_whole), CASE(hostile_names_stay_text),
-          CASE(a_decimal_comma_locale_changes_no_file))
+          CASE(a_cache_that_was_cut_off_gives_its_whole_entries),
+          CASE(no_result_is_lost_or_misread), CASE(a_tuning_that_was_resumed_twice_keeps_both_ends),
+          CASE(a_bad_file_changes_nothing), CASE(an_export_comes_back_whole),
+          CASE(hostile_names_stay_text), CASE(a_decimal_comma_locale_changes_no_file))

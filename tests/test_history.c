@@ -29,6 +29,22 @@ TEST(compare_gives_honest_verdicts) {
                     "nothing to compare");
 }
 
+TEST(only_like_runs_are_pooled_and_paired) {
+    store_times("a", "'params': {'P': 1}", "2 2 2");
+    store_times("a", "'params': {'P': 2}", "1 1 1");
+    store_times("b", "'params': {'P': 2}", "1.5 1.5 1.5");
+    assert_int_equal(number_at(clscope(4, "compare a b --fail-slower 5"), "pairs.0.left_out"), 3);
+    for (size_t i = 0; i < 2; i++) {
+        const char *host = i ? "ci2" : "ci1";
+        store_times(host, label_of("'host': '%s', 'device': {'id': 'g', 'model': 'G'}", host).text,
+                    "1 1");
+        store_times(host, label_of("'host': '%s', 'device': {'id': 'c', 'model': 'C'}", host).text,
+                    "50 50");
+    }
+    assert_int_equal(json_array_size(at(clscope(0, "compare ci1 ci2 --fail-slower 5"), "pairs")),
+                     2);
+}
+
 static json_t *noisy_group(struct rng *rng, double ms) {
     json_t *group = json_array();
     for (size_t i = 0; i < 5; i++)
@@ -116,7 +132,7 @@ TEST(history_filters_and_sorts) {
     assert_int_equal(json_array_size(at(clscope(0, "show nightly"), "runs")), 1);
 }
 
-RUN_TESTS(CASE(compare_gives_honest_verdicts), CASE(the_interval_covers_the_truth),
-          CASE(compare_names_what_moved_and_flags_methods),
+RUN_TESTS(CASE(compare_gives_honest_verdicts), CASE(only_like_runs_are_pooled_and_paired),
+          CASE(the_interval_covers_the_truth), CASE(compare_names_what_moved_and_flags_methods),
           CASE(among_many_hosts_the_outlier_stands_out), CASE(a_trend_marks_changes_of_driver),
           CASE(history_filters_and_sorts))

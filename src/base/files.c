@@ -1,10 +1,13 @@
 #include "base/files.h"
 
 #include "base/mem.h"
+#include "base/rng.h"
 #include "base/units.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -31,6 +34,27 @@ bool files_read_text(const char *path, size_t limit, struct text *content, struc
     gzclose(file);
     if (strncmp(text_get(content), "\xef\xbb\xbf", 3) == 0)
         text_drop_front(content, 3);
+    return ok;
+}
+
+bool files_replace(const char *path, const void *bytes, size_t count, struct error *err) {
+    struct stat old;
+    const bool exists = lstat(path, &old) == 0,
+               direct = exists && (!S_ISREG(old.st_mode) || access(path, W_OK) != 0);
+    struct text draft = {0};
+    text_add(&draft, path);
+    if (!direct)
+        text_addf(&draft, ".%" PRIx64, rng_entropy());
+    FILE *file = fopen(draft.data, "we");
+    if (file && exists && !direct)
+        fchmod(fileno(file), old.st_mode & 0777);
+    const bool ok = file && ((fwrite(bytes, 1, count, file) == count) & (fclose(file) == 0)) &&
+                    (direct || rename(draft.data, path) == 0);
+    if (!ok)
+        error_set(err, ERROR_FAILED, "cannot write %s: %s", path, strerror(errno));
+    if (!ok && !direct)
+        unlink(draft.data);
+    text_free(&draft);
     return ok;
 }
 

@@ -6,6 +6,9 @@
 // `limit` bytes, or a NUL.
 bool files_read_text(const char *path, size_t limit, struct text *content, struct error *err);
 
+// Writes a file whole or not at all. A link, a pipe or a device is written through.
+bool files_replace(const char *path, const void *bytes, size_t count, struct error *err);
+
 // Makes every folder above the last name in `path`.
 bool files_make_parents(const char *path, struct error *err);
 

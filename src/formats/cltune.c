@@ -6,6 +6,7 @@
 #include "formats/results_parts.h"
 #include "model/params.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 
@@ -29,6 +30,7 @@ static void add_runs(struct reading *reading, struct foreign shared, json_t *ker
         struct foreign own = shared;
         own.workload = shared.workload && json_object_size(kernels) == 1 ? shared.workload : name;
         own.problem = json_incref(shared.problem);
+        own.more = json_pack("{ss}", "kernel", name);
         own.trials = json_incref(json_object_get(kernels, name));
         foreign_add_run(reading, own);
     }
@@ -206,6 +208,10 @@ bool cltune_csv_read(struct reading *reading, const char *text) {
         return false;
     struct sheet sheet = {reading, json_array(), json_object()};
     csv_file_read(text, separator, read_row, &sheet, reading->err);
+    // Where lines end with a separator, as CLTune's do, a last value without one may be cut short.
+    if (!reading->err->kind && strstr(text, ";\n") &&
+        isalnum((unsigned char)text[strlen(text) - 1]))
+        error_set(reading->err, ERROR_USAGE, "its last line is cut off: it ends without a ';'");
     add_runs(
         reading,
         (struct foreign){.source = "cltune", .method = CLTUNE_METHOD, .problem = json_object()},

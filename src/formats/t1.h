@@ -64,6 +64,7 @@ struct t1 {
 
 // Reads the space, which is all that counting needs. Release `t1` even after a failure.
 bool t1_read(const char *path, struct t1 *t1, struct error *err);
+const char *t1_name(const struct t1 *t1); // the benchmark's, else its first kernel's
 bool t1_read_kernels(struct t1 *t1, struct error *err);
 // Leaves out the configurations whose work-group or local memory the device cannot have.
 bool t1_limit(struct t1 *t1, const struct device *device, struct error *err);

@@ -170,6 +170,11 @@ bool t1_read(const char *path, struct t1 *t1, struct error *err) {
     return false;
 }
 
+const char *t1_name(const struct t1 *t1) {
+    return field_text_or(json_object_get(t1->document, "General"), "BenchmarkName",
+                         field_text(t1->kernels[0].spec, "KernelName"));
+}
+
 static const char *strategy_named(const char *name) {
     static const char *const NAMES[][2] = {{"Deterministic", "full"},
                                            {"brute_force", "full"},

@@ -28,11 +28,13 @@ static double milliseconds_per(const char *unit, double otherwise) {
 static void read_result(struct reading *reading, const json_t *result, double scale,
                         json_t *trials) {
     const json_t *configuration = json_object_get(result, "configuration"), *time = NULL;
-    const char *objective =
-        json_string_value(json_array_get(json_object_get(result, "objectives"), 0));
+    // An objective may be a rate, so a measurement of another name needs a unit of time.
     FOR_EACH_ITEM (measurement, json_object_get(result, "measurements"))
         if (field_is(measurement, "name", "time") ||
-            (!time && field_is(measurement, "name", objective ? objective : "TotalDuration")))
+            (!time && (field_is(measurement, "name", "TotalDuration") ||
+                       (json_equal(json_object_get(measurement, "name"),
+                                   json_array_get(json_object_get(result, "objectives"), 0)) &&
+                        milliseconds_per(field_text(measurement, "unit"), 0) > 0))))
             time = measurement;
     scale = milliseconds_per(field_text(time, "unit"), scale);
     json_t *params = json_object();
@@ -113,6 +115,9 @@ bool t4_write(FILE *stream, json_t *runs, struct error *err) {
     if (!foreign_one_problem(runs, "T4", err))
         return false;
     const json_t *first = json_array_get(runs, 0), *device = json_object_get(first, "device");
+    if (status_of(first) == STATUS_OK && isnan(field_real(first, "median_ms")))
+        return FAIL(err, ERROR_USAGE, "a T4 file lists times, and run %lld has none",
+                    (long long)field_int(first, "id"));
     json_t *results = json_array();
     FOR_EACH_ITEM (run, runs) {
         json_t *trials = foreign_trials_of(run);

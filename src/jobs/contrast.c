@@ -29,6 +29,13 @@ static void add_members(json_t *differences, const char *key, const json_t *a, c
             add_difference(differences, label_of("%s.%s", key, name).text, a, b, name);
 }
 
+static const json_t *worst_of(const json_t *group) {
+    FOR_EACH_ITEM (run, group)
+        if (status_of(run) != STATUS_OK)
+            return run;
+    return group_newest(group);
+}
+
 void contrast_records(json_t *pair, const json_t *group_a, const json_t *group_b) {
     static const char *const KEYS[] = {"workload", "host",        "source",
                                        "version",  "source_hash", "params_from"};
@@ -39,6 +46,7 @@ void contrast_records(json_t *pair, const json_t *group_a, const json_t *group_b
     field_set_flag(pair, "methods_differ", unlike);
     if (!a || !b)
         return;
+    add_difference(differences, "status", worst_of(group_a), worst_of(group_b), "status");
     add_difference(differences, "device", json_object_get(a, "device"),
                    json_object_get(b, "device"), "name");
     add_difference(differences, "driver", json_object_get(a, "device"),
@@ -48,6 +56,10 @@ void contrast_records(json_t *pair, const json_t *group_a, const json_t *group_b
                                                      run_method(a), "b", run_method(b)));
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         add_difference(differences, KEYS[i], a, b, KEYS[i]);
+    static const char *const INPUTS[] = {"weights", "moves"};
+    for (size_t i = 0; i < COUNT_OF(INPUTS); i++)
+        add_difference(differences, INPUTS[i], json_object_get(a, "input"),
+                       json_object_get(b, "input"), INPUTS[i]);
     add_members(differences, "problem", a, b);
     add_members(differences, "params", a, b);
 }

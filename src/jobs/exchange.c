@@ -1,9 +1,9 @@
 // `import` and `export`.
+#include "base/files.h"
 #include "base/mem.h"
 #include "formats/results.h"
 #include "jobs/common.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 static bool is_database(const char *path) {
@@ -64,8 +64,12 @@ static void import_database(struct job *job, const char *path) {
     }
     json_decref(ids);
     store_close(store);
+    // What follows the last semicolon is advice about --db, which is not the file at fault.
+    const char *advice = strstr(err.message, "--db") ? strrchr(err.message, ';') : NULL;
     if (err.kind)
-        error_set(&job->error, ERROR_USAGE, "%s", err.message);
+        error_set(&job->error, ERROR_USAGE, "%.*s",
+                  (int)(advice ? (size_t)(advice - err.message) : strlen(err.message)),
+                  err.message);
 }
 
 // Files are parsed before the database is locked. `sources` gets each one's runs, or null for a
@@ -108,13 +112,10 @@ static bool import_step(struct job *job) {
 }
 
 static void write_file(struct job *job, const char *path, const char *bytes, size_t count) {
-    if (is_own_database(job, path)) {
+    if (is_own_database(job, path))
         error_set(&job->error, ERROR_USAGE, "%s is the database; name another file with -o", path);
-        return;
-    }
-    FILE *file = fopen(path, "we");
-    if (!file || ((fwrite(bytes, 1, count, file) != count) | (fclose(file) != 0)))
-        error_set(&job->error, ERROR_FAILED, "cannot write %s: %s", path, strerror(errno));
+    else
+        files_replace(path, bytes, count, &job->error);
 }
 
 // The text is made first, so that runs which the format cannot hold leave an old file as it was.

@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/units.h"
 
+#include "formats/t1.h"
 #include "jobs/common.h"
 
 #include <ctype.h>
@@ -70,15 +71,22 @@ static void add_trends(struct job *job) {
 }
 
 // WHAT is a workload's name, which other tools choose freely, a problem file, or the id of a run
-// whose problem is meant. `like` gets that run.
+// whose problem is meant. `like` gets what the filter then points into.
 static void read_what(struct job *job, struct run_filter *filter, json_t **like) {
     const char *what = filter->workload = job_argument(job, 0);
     if (what && *what && !what[strspn(what, "0123456789")]) {
         *like = job_load_runs(job, what, DETAIL_SUMMARY);
         filter->workload = field_text(json_array_get(*like, 0), "workload");
         filter->problem = json_object_get(json_array_get(*like, 0), "problem");
-    } else if (what && (workload_find(what) || strpbrk(what, "./"))) {
-        filter->workload = (workload_find(what) ? workload_find(what) : &WORKLOAD_CUSTOM)->name;
+    } else if (what && workload_find(what)) {
+        filter->workload = workload_find(what)->name;
+    } else if (what && (strchr(what, '/') || strcasestr(what, ".json"))) {
+        struct t1 t1;
+        if (t1_read(what, &t1, &job->error))
+            *like = json_string(t1_name(&t1));
+        t1_release(&t1);
+        filter->workload = WORKLOAD_CUSTOM.name;
+        filter->kernel = json_string_value(*like);
     }
 }
 

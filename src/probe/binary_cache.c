@@ -50,19 +50,12 @@ void binary_cache_read(uint64_t key, struct cache_entry *entry) {
 void binary_cache_write(uint64_t key, const struct cache_entry *entry) {
     char *path = path_of(key);
     struct error ignored;
-    struct text draft = {0};
-    FILE *file = NULL;
-    if (path && files_make_parents(path, &ignored)) {
-        text_addf(&draft, "%s.%" PRIx64, path, rng_entropy());
-        file = fopen(draft.data, "wbe");
-    }
-    if (file) {
-        const struct header header = {key, checksum_of(entry), entry->build_seconds};
-        fwrite(&header, sizeof header, 1, file);
-        fwrite(text_get(&entry->binary), 1, entry->binary.length, file);
-        if (fclose(file) != 0 || rename(draft.data, path) != 0)
-            unlink(draft.data);
-    }
-    text_free(&draft);
+    struct text content = {0};
+    const struct header header = {key, checksum_of(entry), entry->build_seconds};
+    text_add_bytes(&content, (const char *)&header, sizeof header);
+    text_add_bytes(&content, text_get(&entry->binary), entry->binary.length);
+    if (path && files_make_parents(path, &ignored))
+        files_replace(path, content.data, content.length, &ignored);
+    text_free(&content);
     free(path);
 }

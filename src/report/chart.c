@@ -142,6 +142,10 @@ static void plot_series(struct grid *grid, const struct series *series) {
             plot(grid, series->mark, last_column + (double)i, last_row + slope * (double)i);
         }
         plot(grid, series->mark, column, row);
+        static const char *const DIGITS[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
+        const size_t index = (size_t)(point - series->points);
+        if (series->numbered && index < COUNT_OF(DIGITS) && !isnan(column + row))
+            grid->cells[cell_of(&grid->y, row)][cell_of(&grid->x, column)] = DIGITS[index];
         last_column = column;
         last_row = row;
     }

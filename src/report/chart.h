@@ -14,6 +14,7 @@ extern const struct axis AXIS_TRIALS, AXIS_LOG_TIME;
 struct series {
     const char *name; // for the legend; optional
     enum mark mark;
+    bool numbered; // its first nine points are drawn as 1 to 9
     enum {
         JOIN_NONE,
         JOIN_STEPS,

@@ -53,12 +53,18 @@ static void add_verdicts(struct page *page, const json_t *pairs) {
 
 static void add_remarks(struct page *page, const json_t *pairs) {
     bool unclear = false, unlike = false;
-    size_t failing = 0;
+    size_t failing = 0, left_out = 0;
     page_gap(page);
     FOR_EACH_ITEM (pair, pairs) {
         unclear |= field_is(pair, "verdict", "unclear") && field_is(pair, "kind", "run");
         unlike |= field_flag(pair, "methods_differ");
+        FOR_EACH_ITEM (difference, json_object_get(pair, "differences"))
+            if (field_is(difference, "name", "workload"))
+                page_wrap(
+                    page, STYLE_WARN, "! ",
+                    "A and B are different workloads, so the verdict is only of their times.");
         failing += field_flag(pair, "fails");
+        left_out += field_size(pair, "left_out");
         if (*field_text(pair, "outlier"))
             page_wrap(page, STYLE_WARN, "! ", "Outlier: %s, %s: %s.", field_text(pair, "host"),
                       report_what_of(pair).text, field_text(pair, "outlier"));
@@ -66,6 +72,10 @@ static void add_remarks(struct page *page, const json_t *pairs) {
     if (unlike)
         page_wrap(page, STYLE_WARN, "! ",
                   "A and B were timed by different methods, which alone can change a time.");
+    if (left_out)
+        page_wrap(page, STYLE_WARN, "! ",
+                  "Older runs with another driver, parameters or source are left out: %zu.",
+                  left_out);
     if (unclear)
         page_wrap(page, STYLE_DIM, "", "Runs made with --repeat 5 narrow an unclear interval.");
     if (failing)

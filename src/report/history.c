@@ -64,7 +64,8 @@ static void add_drivers(struct page *page, const json_t *points) {
         const double cost = cost_under_driver(points, first, &next), ratio = before / cost;
         size_t failed = 0;
         for (size_t i = first; i < next; i++)
-            failed += status_of(json_array_get(points, i)) != STATUS_OK;
+            failed += !text_has_word("ok skipped interrupted",
+                                     field_text(json_array_get(points, i), "status"));
         table_row(&table, failed ? STYLE_WARN : STYLE_PLAIN, -1);
         table_cell(&table, "%s", report_when(field_text(point, "started"), true).text);
         table_cell(&table, "%lld", (long long)field_int(point, "id"));

@@ -12,25 +12,15 @@ enum style report_status_style(enum status status) {
                                           : STYLE_BAD;
 }
 
-struct label report_problem(const char *source, const char *workload, const json_t *problem) {
-    if (text_equal(source, "replay"))
-        return label_of("replay of %s", workload);
-    if (!text_equal(source, "clscope")) // whose workloads may bear any name
-        return label_of("%s %s %s", source, workload, field_label(problem).text);
-    const struct label described = workload_describe(workload, problem);
-    return text_equal(workload, WORKLOAD_CUSTOM.name) ? described
-                                                      : label_of("%s %s", workload, described.text);
-}
-
 struct label report_what(const struct run *run) {
-    return report_problem(run->source, run->workload, run->problem);
+    return workload_title(run->source, run->workload, run->problem);
 }
 
 struct label report_what_of(const json_t *record) {
     return label_of(
         "%s%s",
         field_is(record, "kind", "tune") && field_is(record, "source", "clscope") ? "tune " : "",
-        report_problem(field_text(record, "source"), field_text(record, "workload"),
+        workload_title(field_text(record, "source"), field_text(record, "workload"),
                        json_object_get(record, "problem"))
             .text);
 }

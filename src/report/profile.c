@@ -145,7 +145,9 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
     if (!(ridge > 0 && intensity > 0 && run->gflops > 0)) {
         page_wrap(
             page, STYLE_DIM, "", "%s",
-            intensity > 0
+            text_equal(run->workload, "peak")
+                ? "This run measures a roof, which other workloads' rooflines show."
+            : intensity > 0
                 ? "A roofline needs the device's ceilings. Run peak, and then this workload again."
                 : "A roofline needs a good run whose operations and bytes are known.");
         return;
@@ -157,19 +159,21 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
         flops_label(run->gflops).text, percent(field_real(ceiling, "share")).text,
         flops_label(gflops).text, units_rate(gbps, "B/s").text);
     struct series series[] = {{.name = "roof", .mark = MARK_DOT, .joined = JOIN_LINES},
-                              {.name = "kernel", .mark = MARK_B},
+                              {.mark = MARK_B, .numbered = true},
                               {.name = "this run", .mark = MARK_A}};
-    struct text kernels = {0};
+    struct text kernels = {0}, uncounted = {0};
     double least = fmin(intensity, ridge), most = fmax(intensity, ridge);
     FOR_EACH_ITEM (kernel, json_array_size(json_object_get(run->more, "kernels")) > 1
                                ? json_object_get(run->more, "kernels")
                                : NULL) {
         const double flops = field_real(kernel, "flops"), own = flops / field_real(kernel, "bytes");
-        if (!(own > 0 && isfinite(own)))
+        if (!(own > 0 && isfinite(own))) {
+            text_join(&uncounted, ", ", field_text(kernel, "name"));
             continue;
+        }
         series_add(&series[1], own, flops / field_real(kernel, "total_ms") * 1e-6);
         text_join(&kernels, ", ",
-                  label_of("%s at %s", field_text(kernel, "name"), units_number(own).text).text);
+                  label_of("%zu %s", series[1].count, field_text(kernel, "name")).text);
         least = fmin(least, own);
         most = fmax(most, own);
     }
@@ -181,6 +185,8 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
                (struct axis){"rate (log)", true, false, flops_label}, series, COUNT_OF(series),
                MAX(rows, 4) - 4);
     if (kernels.length)
-        page_wrap(page, STYLE_PLAIN, "Kernels: ", "%s FLOP/byte.", kernels.data);
+        page_wrap(page, STYLE_PLAIN, "Kernels: ", "%s%s%s.", kernels.data,
+                  uncounted.length ? "; with no arithmetic to plot: " : "", text_get(&uncounted));
+    text_free(&uncounted);
     text_free(&kernels);
 }

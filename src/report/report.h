@@ -17,7 +17,7 @@ void report_compare(struct page *page, const json_t *result);
 
 // Names.
 enum style report_status_style(enum status status);
-struct label report_problem(const char *source, const char *workload, const json_t *problem);
+
 struct label report_what(const struct run *run);   // its workload and problem
 struct label report_what_of(const json_t *record); // likewise of a run's JSON, a pair or a trend
 struct label report_id(const struct run *run);

@@ -1,4 +1,5 @@
 #include "store/sql.h"
+#include "workload/workload.h"
 
 #include "base/mem.h"
 
@@ -133,9 +134,36 @@ static void add_device(struct text *sql, const char *device, json_t *patterns) {
     text_add(sql, "device_id = lower(?8))");
 }
 
+static void release_titles(void *titles) {
+    json_decref(titles);
+}
+
+// The SQL function title(source, workload, problem), so that a filter finds what a list shows. Many
+// runs share a problem, so titles are kept.
+static void give_title(sqlite3_context *context, int count, sqlite3_value **values) {
+    const char *parts[3] = {"", "", ""};
+    struct text key = {0};
+    for (int i = 0; i < MIN(count, 3); i++) {
+        parts[i] = sqlite3_value_text(values[i]) ? (const char *)sqlite3_value_text(values[i]) : "";
+        text_join(&key, " ", parts[i]);
+    }
+    json_t *titles = sqlite3_user_data(context);
+    if (!json_object_get(titles, text_get(&key))) {
+        json_t *problem = json_loads(parts[2], 0, NULL);
+        json_object_set_new_nocheck(
+            titles, text_get(&key),
+            field_new_text(workload_title(parts[0], parts[1], problem).text));
+        json_decref(problem);
+    }
+    sqlite3_result_text(context, field_text(titles, text_get(&key)), -1, SQLITE_STATIC);
+    text_free(&key);
+}
+
 static void add_matches(struct text *sql, const char *words, json_t *patterns) {
-    static const char *const COLUMNS[] = {"workload",    "kind",   "status",  "source",  "host",
-                                          "device_name", "driver", "started", "problem", NULL};
+    static const char *const COLUMNS[] = {
+        "workload",    "kind",   "status",  "host",
+        "device_name", "driver", "started", "title(source, workload, problem)",
+        NULL};
     for (const char *at = words ? words : ""; *(at += strspn(at, " ")); at += strcspn(at, " ")) {
         json_array_append_new(patterns, pattern_of(at, strcspn(at, " ")));
         text_add(sql, " AND (");
@@ -167,6 +195,7 @@ static sqlite3_stmt *query_filtered(struct store *store, const struct run_filter
         {filter->source_hash, "source_hash = ?11"},
         {filter->problem, "problem = ?12"},
         {filter->device_id, "device_id = ?16"},
+        {filter->kernel, "json_extract(problem, '$.kernel') = ?17"},
     };
     struct text sql = {0};
     text_addf(&sql, "%s WHERE 1", before);
@@ -176,12 +205,16 @@ static sqlite3_stmt *query_filtered(struct store *store, const struct run_filter
     json_t *patterns = json_array();
     add_device(&sql, filter->device, patterns);
     add_matches(&sql, filter->match, patterns);
+    if (filter->match)
+        sqlite3_create_function_v2(store->db, "title", 3, SQLITE_UTF8, json_object(), give_title,
+                                   NULL, NULL, release_titles);
     text_join(&sql, " ", after);
-    sqlite3_stmt *statement = sql_query(
-        store, err, sql.data, "ssssssssssskjiis", filter->workload, filter->kind, filter->status,
-        filter->source, filter->host, filter->tag, filter->since, filter->device, filter->model,
-        filter->platform, filter->source_hash, filter->problem, patterns,
-        filter->limit ? (int64_t)filter->limit : -1, (int64_t)filter->offset, filter->device_id);
+    sqlite3_stmt *statement =
+        sql_query(store, err, sql.data, "ssssssssssskjiiss", filter->workload, filter->kind,
+                  filter->status, filter->source, filter->host, filter->tag, filter->since,
+                  filter->device, filter->model, filter->platform, filter->source_hash,
+                  filter->problem, patterns, filter->limit ? (int64_t)filter->limit : -1,
+                  (int64_t)filter->offset, filter->device_id, filter->kernel);
     json_decref(patterns);
     text_free(&sql);
     return statement;

@@ -71,7 +71,7 @@ int64_t schema_version(struct store *store, struct error *err) {
         else if (version > (int64_t)COUNT_OF(MIGRATIONS))
             error_set(err, ERROR_FAILED,
                       "the database %s has schema %" PRId64 ", from a newer clscope; "
-                      "this one reads up to %zu. Upgrade clscope, or name another with --db",
+                      "this one reads up to %zu; upgrade clscope, or name another with --db",
                       store->path, version, COUNT_OF(MIGRATIONS));
     }
     return version;

@@ -43,6 +43,7 @@ struct run_filter { // NULL matches anything
     const char *device; // an id, an index, a type, or part of the device's or platform's name
     const char *device_id, *model, *platform, *source_hash;
     const json_t *problem;
+    const char *kernel;     // of a user's own problem
     const char *match;      // words, each of which is in some name of the run, in any letter case
     const char *order;      // one of STORE_ORDERS
     uint64_t offset, limit; // a limit of 0 is none

@@ -73,16 +73,31 @@ bool store_save(struct store *store, struct run *run, const json_t *trials, stru
     return !err->kind;
 }
 
+enum progress { BEHIND, AHEAD, DIVERGED };
+
+// How a run stands to its stored self. A tuning may have gone on since it was first imported, and
+// may have been resumed in two databases.
+static enum progress progress_of(struct store *store, const struct run *run, struct error *err) {
+    const int64_t more = (int64_t)json_array_size(json_object_get(run->more, "trials")) -
+                         SQL(store, err, "SELECT count(*) FROM trials WHERE run = ?", "i", run->id);
+    const bool was_finished =
+                   SQL(store, err, "SELECT kind != 'tune' OR status = 'ok' FROM runs WHERE id = ?",
+                       "i", run->id),
+               is_finished = run->status == STATUS_OK;
+    if ((more > 0 && was_finished) || (more < 0 && is_finished))
+        return DIVERGED;
+    return more > 0 || (is_finished && !was_finished) ? AHEAD : BEHIND;
+}
+
 bool store_import(struct store *store, struct run *run, bool *added, struct error *err) {
+    const json_t *trials = json_object_get(run->more, "trials");
     store_begin(store, err);
     run->id = id_of(store, run, err);
-    // A tuning that was unfinished when it was first imported may have gone on since.
-    const json_t *trials = json_object_get(run->more, "trials");
-    *added =
-        !run->id || SQL(store, err,
-                        "SELECT kind = 'tune' AND status != 'ok' AND (?3 = 'ok' OR ?2 >"
-                        " (SELECT count(*) FROM trials WHERE run = ?1)) FROM runs WHERE id = ?1",
-                        "iis", run->id, (int64_t)json_array_size(trials), status_name(run->status));
+    if (run->id && progress_of(store, run, err) == DIVERGED) {
+        TEXT_COPY(run->uid, label_of("%.28s-%zu", run->uid, json_array_size(trials)).text);
+        run->id = id_of(store, run, err);
+    }
+    *added = !run->id || progress_of(store, run, err) == AHEAD;
     if (*added) {
         run->id = save_run(store, run, err);
         SQL(store, err, "DELETE FROM trials WHERE run = ?", "i", run->id);

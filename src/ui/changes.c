@@ -18,6 +18,12 @@ static void report(struct ui *ui, struct errand *errand) {
 
 static void send(struct ui *ui, json_t *words) {
     struct errand *errand = &ui->errands[ERRAND_CHANGE];
+    if (errand_is_busy(errand)) {
+        ui->message = label_of("Not done: the change before it still waits for the database.");
+        json_decref(words);
+        return;
+    }
+    ui->message = label_of("Working...");
     errand_send(ui, errand, words, report);
     if (errand->done)
         report(ui, errand);

@@ -10,7 +10,7 @@ struct field {
     enum { FIELD_START, FIELD_MODE, FIELD_DEVICE, FIELD_WORKLOAD, FIELD_OPTION } kind;
     const char *group;
     struct option option; // its name, help and, for an option, all the rest
-    const char *title;    // of a device
+    const char *title;    // of a device; for an option, the workload that it belongs to, if any
 };
 
 struct fields {
@@ -20,5 +20,6 @@ struct fields {
 
 struct fields form_fields(const struct ui *ui);
 bool form_is_ticked(const struct ui *ui, const struct field *field);
-const char *form_value(const struct ui *ui, const char *name); // "" for the default
-json_t *form_commands(const struct ui *ui); // words, for each ticked device; a new reference
+struct label form_key(const struct field *field); // in the form's `ticked` or `values`
+const char *form_value(const struct ui *ui, const struct field *field); // "" for the default
+json_t *form_commands(const struct ui *ui); // the words of each; a new reference

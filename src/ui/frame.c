@@ -80,7 +80,9 @@ static void draw_pages(struct ui *ui) {
                      shown ? STYLE_HEADING : STYLE_PLAIN, false);
         add_hotspot(ui, (struct hotspot){1, from, column, VIEWS[i], ACTION_NONE});
     }
-    if (ui->page.count > ui->page_rows)
+    if (ui->page.count > ui->page_rows && ui->view->position)
+        put_right(1, column, label_of(" %s ", ui->view->position(ui).text).text, STYLE_DIM);
+    else if (ui->page.count > ui->page_rows)
         put_right(1, column,
                   label_of(" %zu%% ",
                            100 * MIN(place->top + ui->page_rows, ui->page.count) / ui->page.count)

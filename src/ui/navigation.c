@@ -49,6 +49,10 @@ static const struct view *first_of(enum tab tab) {
 // Asking for the tab that is shown goes to its first page.
 void ui_show_tab(struct ui *ui, enum tab tab) {
     ui->trail_length = 0;
+    if (tab == TAB_PROFILE && ui->fresh_run)
+        stored_load(ui, false, ui->fresh_run);
+    if (tab == TAB_TUNING && queue_current(ui) && queue_current(ui)->relay.live)
+        ui->follows_tuning = true;
     ui_show(ui,
             ui->last_of_tab[tab] && ui->view->tab != tab ? ui->last_of_tab[tab] : first_of(tab));
 }
@@ -82,7 +86,8 @@ static void quit(struct ui *ui, const char *answer) {
 
 void ui_act(struct ui *ui, enum action action) {
     scroll_prepare(ui);
-    const enum tab tab = ui->view->tab;
+    const bool in_help = ui->view == &VIEW_HELP && ui->trail_length;
+    const enum tab tab = (in_help ? ui->trail[ui->trail_length - 1] : ui->view)->tab;
     if (ui->view->act && ui->view->act(ui, action, ui_place(ui, ui->view)->chosen)) {
         ui->stale = true;
     } else if (action >= ACTION_UP && action <= ACTION_BOTTOM) {

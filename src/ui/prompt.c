@@ -61,6 +61,8 @@ static void complete_path(struct prompt *prompt) {
 static void edit_line(struct prompt *prompt, enum edit edit, int key) {
     char *text = prompt->text;
     size_t length = strlen(text);
+    if (edit == EDIT_TYPE && prompt->choices && text_has_word(prompt->choices, text))
+        length = 0; // typing replaces a whole choice
     if (edit == EDIT_TYPE && length + 1 < sizeof prompt->text)
         text[length++] = (char)key;
     while (edit == EDIT_ERASE && length && ((uint8_t)text[--length] & 0xc0) == 0x80)

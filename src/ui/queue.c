@@ -21,8 +21,10 @@ static void when_done(struct ui *ui, struct errand *entry) {
     int64_t newest[2] = {0, 0};
     FOR_EACH_ITEM (run, errand_member(entry, "runs"))
         newest[field_is(run, "kind", "tune")] = field_int(run, "id");
-    if (newest[0] && ui->view->tab != TAB_PROFILE)
+    if (newest[0] && (ui->view->tab != TAB_PROFILE || !stored_record(ui, false)))
         stored_load(ui, false, newest[0]);
+    else if (newest[0])
+        ui->fresh_run = newest[0];
     if (newest[1] && ui->follows_tuning)
         stored_load(ui, true, newest[1]);
     if (ui->view != &VIEW_QUEUE && ui->view != &VIEW_DOCTOR)
@@ -58,6 +60,11 @@ bool queue_step(struct ui *ui) {
     if (entry && !entry->started)
         errand_start(ui, entry);
     const bool was_tuning = entry && entry->relay.live, ended = entry && errand_step(ui, entry);
+    FOR_EACH_ITEM (run, was_tuning && !ended && !entry->relay.live && ui->follows_tuning
+                            ? json_object_get(entry->relay.result, "runs")
+                            : NULL)
+        if (field_is(run, "kind", "tune") && field_int(run, "id")) // the job goes on past it
+            stored_load(ui, true, field_int(run, "id"));
     if (entry && entry->relay.live && !was_tuning && !ui->follows_tuning &&
         ui->view->tab != TAB_TUNING) {
         ui->follows_tuning = true;

@@ -22,8 +22,10 @@ void stored_load(struct ui *ui, bool tuning, int64_t id) {
         errand_add(words, "--kind", tuning ? "tune" : "run", "--limit", "1", NULL);
     errand_send(ui, &ui->errands[slot_of(tuning)], words, id ? NULL : load_newest);
     ui_rewind(ui, tuning ? TAB_TUNING : TAB_PROFILE);
-    if (!tuning)
+    if (!tuning) {
         ui->window = (struct window){0};
+        ui->fresh_run = 0;
+    }
 }
 
 void stored_open(struct ui *ui, const json_t *run) {

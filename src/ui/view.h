@@ -18,10 +18,11 @@ struct view {
     void (*aside)(struct ui *ui, struct page *page, int64_t chosen);
     size_t aside_rows;
     bool (*act)(struct ui *ui, enum action action,
-                int64_t chosen);  // optional; false leaves it to the frame
-    void (*enter)(struct ui *ui); // optional
-    bool ticks;                   // its page changes as a job goes on
-    bool shows_choice;            // its page changes with the choice
+                int64_t chosen);             // optional; false leaves it to the frame
+    void (*enter)(struct ui *ui);            // optional
+    struct label (*position)(struct ui *ui); // optional, where the page is a part of a longer list
+    bool ticks;                              // its page changes as a job goes on
+    bool shows_choice;                       // its page changes with the choice
 };
 #define ACTIONS(...) ((const enum action[]){__VA_ARGS__, ACTION_NONE})
 
@@ -89,6 +90,7 @@ struct ui {
     bool only_differences, slowest_first;
     struct form form;
     struct window window;
+    int64_t fresh_run; // made while the Profile tab showed another, or 0
     enum trial_order trial_order;
     bool follows_tuning; // the Tuning tab shows the one under way, if there is one
     struct label run_order, export_format;

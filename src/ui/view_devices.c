@@ -44,7 +44,7 @@ static const json_t *checks_of(const struct ui *ui) {
     return doctor_errand(ui) ? errand_member(doctor_errand(ui), "checks") : NULL;
 }
 
-// By the doctor where it has been called, and otherwise by the latest stored run.
+// The worse of what the doctor found and how the latest stored run went.
 static struct label health_of(const struct ui *ui, const json_t *device, enum style *style) {
     size_t checks = 0, warnings = 0, failures = 0;
     FOR_EACH_ITEM (check, checks_of(ui)) {
@@ -53,13 +53,11 @@ static struct label health_of(const struct ui *ui, const json_t *device, enum st
         failures += is_about(check, device) && field_is(check, "status", "fail");
     }
     const char *last = field_text(device, "last_status");
-    *style = failures || (!checks && text_has_word("wrong failed crashed timeout", last))
-                 ? STYLE_BAD
-             : warnings ? STYLE_WARN
-                        : STYLE_PLAIN;
-    if (failures || warnings)
+    const bool last_failed = text_has_word("wrong failed crashed timeout", last);
+    *style = failures || last_failed ? STYLE_BAD : warnings ? STYLE_WARN : STYLE_PLAIN;
+    if (failures || (warnings && !last_failed))
         return label_of("%zu %s", failures ? failures : warnings, failures ? "failed" : "warned");
-    return checks  ? label_of("healthy")
+    return checks && !last_failed && !errand_was_cancelled(doctor_errand(ui)) ? label_of("healthy")
            : *last ? label_of("last run %s", last)
                    : label_of("unchecked");
 }

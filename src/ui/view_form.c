@@ -16,8 +16,7 @@ static void add_field(const struct ui *ui, struct page *page, const struct field
     enum { NAME_COLUMNS = 17 };
     static const char *const MODES[FORM_MODES] = {"run", "tune", "tune, then run"};
     const struct option *option = &field->option;
-    const char *value = form_value(ui, option->name),
-               *box = form_is_ticked(ui, field) ? "[x]" : "[ ]";
+    const char *value = form_value(ui, field), *box = form_is_ticked(ui, field) ? "[x]" : "[ ]";
     struct text line = {0};
     if (field->kind == FIELD_START)
         text_add(&line, "[ Start ]");
@@ -88,7 +87,7 @@ static void set_value(struct ui *ui, const char *text) {
 
 static void change(struct ui *ui, const struct field *field) {
     const struct option *option = &field->option;
-    TEXT_COPY(ui->form.editing.text, option->name);
+    ui->form.editing = form_key(field);
     if (field->kind == FIELD_START)
         start(ui);
     else if (field->kind == FIELD_MODE)
@@ -98,14 +97,14 @@ static void change(struct ui *ui, const struct field *field) {
     else if (!option->argument)
         set_value(ui, form_is_ticked(ui, field) ? "" : "yes");
     else if (option->choices)
-        set_value(ui, prompt_next_word(option->choices, form_value(ui, option->name)).text);
+        set_value(ui, prompt_next_word(option->choices, form_value(ui, field)).text);
     else
         prompt_open(ui,
                     (struct prompt){
                         .question = label_of("%s (%s):", option->name, option->argument),
                         .kind = text_equal(option->argument, "FILE") ? PROMPT_PATH : PROMPT_TEXT,
                         .accept = set_value},
-                    form_value(ui, option->name));
+                    form_value(ui, field));
 }
 
 static bool act(struct ui *ui, enum action action, int64_t chosen) {
@@ -118,7 +117,7 @@ static bool act(struct ui *ui, enum action action, int64_t chosen) {
         change(ui, field);
     else if (field && action == ACTION_CLEAR)
         json_object_del(field->kind == FIELD_OPTION ? ui->form.values : ui->form.ticked,
-                        field->option.name);
+                        form_key(field).text);
     free(fields.items);
     return action > ACTION_QUIT;
 }

@@ -89,19 +89,28 @@ static void aside(struct ui *ui, struct page *page, int64_t chosen) {
     run_release(&run);
 }
 
+static struct label position(struct ui *ui) {
+    FOR_EACH_ITEM (run, runs_of(ui))
+        if (run == history_chosen(ui))
+            return label_of("%zu of %zu", (size_t)ui->run_offset + run_at + 1,
+                            (size_t)field_size(ui->runs, "total"));
+    return (struct label){""};
+}
+
 // A move that leaves the window loads another.
 static bool move_far(struct ui *ui, enum action action, int64_t chosen) {
     const uint64_t total = field_size(ui->runs, "total"), count = json_array_size(runs_of(ui));
     const uint64_t step = action <= ACTION_DOWN        ? 1
                           : action <= ACTION_PAGE_DOWN ? MAX(ui->page_rows, 2) - 1
                                                        : total;
-    uint64_t row = ui->run_offset;
-    FOR_EACH_ITEM (run, runs_of(ui))
+    const bool loading = ui->wanted_row >= 0;
+    uint64_t row = ui->run_offset + (loading ? (uint64_t)ui->wanted_row : 0);
+    FOR_EACH_ITEM (run, loading ? NULL : runs_of(ui))
         row += field_int(run, "id") == chosen ? run_at : 0;
     const bool down =
         action == ACTION_DOWN || action == ACTION_PAGE_DOWN || action == ACTION_BOTTOM;
     row = down ? MIN(row + step, MAX(total, 1) - 1) : row - MIN(row, step);
-    if (!count || (row >= ui->run_offset && row < ui->run_offset + count))
+    if (!count || (!loading && row >= ui->run_offset && row < ui->run_offset + count))
         return false;
     go_to(ui, row);
     return true;
@@ -143,8 +152,9 @@ static bool act(struct ui *ui, enum action action, int64_t chosen) {
 const struct view VIEW_RUNS = {.tab = TAB_HISTORY,
                                .name = "Runs",
                                .actions =
-                                   ACTIONS(ACTION_FILTER, ACTION_SORT, ACTION_MARK, ACTION_COMPARE,
-                                           ACTION_TAG, ACTION_DELETE, ACTION_EXPORT, ACTION_OPEN),
+                                   ACTIONS(ACTION_OPEN, ACTION_FILTER, ACTION_MARK, ACTION_COMPARE,
+                                           ACTION_SORT, ACTION_TAG, ACTION_DELETE, ACTION_EXPORT),
+                               .position = position,
                                .render = render,
                                .aside = aside,
                                .act = act,

@@ -13,9 +13,8 @@ static void add_parts(const struct ui *ui, struct page *page, const struct run *
         report_slowest_layer(page, run);
     report_parts(page, run, key, ui->slowest_first);
     if (!json_array_size(json_object_get(run->more, key)))
-        page_wrap(page, STYLE_PLAIN, "", "%s",
-                  *key == 'l' ? "Only a run of net has layers."
-                              : "Only a good run has a profile; Summary says what went wrong.");
+        page_wrap(page, STYLE_PLAIN, "", "This run has no %s.%s", key,
+                  *key == 'l' ? " Only a run of net has layers." : "");
 }
 
 static void add_build(struct page *page, const struct run *run) {
@@ -39,7 +38,13 @@ static void render(struct ui *ui, struct page *page) {
         report_title(page, &run);
     }
     const size_t rows = MAX(page->height, 2) - 1;
-    if (ui->view == &VIEW_KERNELS || ui->view == &VIEW_LAYERS) {
+    const bool has_errors =
+        ui->view == &VIEW_LAYERS && json_array_size(json_object_get(run.more, "layers"));
+    if (run.status != STATUS_OK && ui->view != &VIEW_SUMMARY && ui->view != &VIEW_BUILD &&
+        !has_errors) {
+        page_wrap(page, STYLE_PLAIN, "",
+                  "Only a good run has a profile; Summary says what went wrong.");
+    } else if (ui->view == &VIEW_KERNELS || ui->view == &VIEW_LAYERS) {
         add_parts(ui, page, &run, ui->view == &VIEW_KERNELS ? "kernels" : "layers");
     } else if (ui->view == &VIEW_SAMPLES) {
         report_sampling(page, &run);

@@ -9,7 +9,8 @@ static void load(struct ui *ui, size_t slot, int64_t index) {
     const char *id = field_text(devices_find(ui, index), "id");
     json_t *words = errand_words(ui, "info");
     errand_add(words, "-d", id, NULL);
-    if (*id && !json_equal(words, ui->errands[slot].words)) {
+    if (*id &&
+        (ui->errands[slot].relay.error.kind || !json_equal(words, ui->errands[slot].words))) {
         errand_send(ui, &ui->errands[slot], json_incref(words), NULL);
         ui_place(ui, ui->view)->top = 0;
     }

@@ -55,9 +55,7 @@ static bool define_whole(struct task *task, struct t1 *t1, const struct device *
         error_prefix(err, "%s", t1->path);
         return false;
     }
-    field_set_text(task->problem, "kernel",
-                   field_text_or(json_object_get(t1->document, "General"), "BenchmarkName",
-                                 field_text(spec, "KernelName")));
+    field_set_text(task->problem, "kernel", t1_name(t1));
     json_object_set(task->problem, "size", json_object_get(spec, "ProblemSize"));
     field_set_real(task->problem, "operations", operations);
     field_set_text(task->input, "source_hash", label_of("%016" PRIx64, t1->hash).text);

@@ -122,6 +122,16 @@ bool workload_add_tasks(const struct workload *workload, const json_t *options,
     return ok;
 }
 
+struct label workload_title(const char *source, const char *name, const json_t *problem) {
+    if (text_equal(source, "replay"))
+        return label_of("replay of %s", name);
+    if (!text_equal(source, "clscope")) // whose workloads may bear any name
+        return label_of("%s %s %s", source, name, field_label(problem).text);
+    const struct label described = workload_describe(name, problem);
+    return text_equal(name, WORKLOAD_CUSTOM.name) ? described
+                                                  : label_of("%s %s", name, described.text);
+}
+
 struct label workload_describe(const char *name, const json_t *problem) {
     const struct workload *workload = workload_find(name);
     return workload ? workload->describe(problem) : field_label(problem);

@@ -86,6 +86,8 @@ bool workload_add_tasks(const struct workload *workload, const json_t *options,
                         struct error *err);
 // Describes any stored problem, also of a workload that is not known here.
 struct label workload_describe(const char *name, const json_t *problem);
+// With the workload's name, and the tool's where the run is another tool's.
+struct label workload_title(const char *source, const char *name, const json_t *problem);
 
 // ERROR_UNSUPPORTED, naming the limit, unless the device and the host can hold the task.
 bool task_fits(const struct task *task, const struct device *device, struct error *err);

@@ -12,7 +12,7 @@
 #include <math.h>
 
 // Of a layer's largest value; docs/measuring.md has the errors that were measured.
-static const double FP32_TOLERANCE = 2e-4, FP16_TOLERANCE = 3e-2;
+static const double FP32_TOLERANCE = 2e-4, FP16_TOLERANCE = 2e-2;
 
 // One layer's results for one position. The device pads each row to `pitch`.
 struct slice {
@@ -67,12 +67,14 @@ static struct slice board_slice(const struct bench *bench, const void *got, cons
 
 static struct slice logit_slice(const struct net *net, size_t position, const float *want,
                                 bool value) {
+    const size_t rows = value ? 1 : net->points + 1;
+    want += value ? net->points + 1 : 0;
     return (struct slice){.got = outputs_of(net, position) + (value ? net->value_at : 0),
-                          .want = want + (value ? net->points + 1 : 0),
-                          .rows = value ? 1 : net->points + 1,
+                          .want = want,
+                          .rows = rows,
                           .columns = 1,
                           .pitch = 1,
-                          .scale = largest_of(want, net->points + 2)};
+                          .scale = largest_of(want, rows)};
 }
 
 // `layers` is as reference_run leaves it with every layer kept.

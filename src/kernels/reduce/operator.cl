@@ -1,4 +1,4 @@
-// Helpers for the MAP(x, y, i), COMBINE(a, b) and INIT that clscope writes from the problem. No
+// Helpers for the map, combine and INIT that clscope writes from the problem. No
 // kernel needs an identity: every running value starts from a real element, or from INIT.
 
 #if defined(PRECISION_i32) || defined(PRECISION_i64)
