@@ -79,7 +79,7 @@ TEST(messages_wait_for_their_end_and_nonsense_is_refused) {
 }
 
 TEST(tables_and_text_fit_their_width) {
-    struct page page = {.width = 24};
+    struct page page = {.width = 24, .glyphs = glyphs_choose(false)};
     struct table table = table_start("~Name|Unused|>Time");
     table_row(&table, STYLE_PLAIN, 4);
     table_cell(&table, "a name that is much too long");
@@ -87,7 +87,7 @@ TEST(tables_and_text_fit_their_width) {
     table_cell(&table, "1 s");
     table_end(&table, &page);
     page_wrap(&page, STYLE_PLAIN, "fix: ", "words wrap under their own start");
-    assert_string_equal(page.lines[1].text, "a name that is mu~   1 s");
+    assert_string_equal(page.lines[1].text, "a name that~o long   1 s");
     assert_string_equal(page.lines[3].text, "     their own start");
     page_release(&page);
 }

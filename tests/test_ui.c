@@ -80,7 +80,7 @@ TEST(browse_and_search_device_info) {
     assert_contains(await("* VENDOR"), "Twin");
     press("?", "Hide or show what is the same");
     // A click on the History tab.
-    press("-l \"$(printf '\\033[<0;52;1M\\033[<0;52;1m')\"", "Nothing is stored yet");
+    press("-l \"$(printf '\\033[M T!\\033[M#T!')\"", "Nothing is stored yet");
     quit("q");
 }
 

@@ -32,6 +32,7 @@ struct bench {
     const struct precision *precision;
     uint64_t seed;
     enum data_kind data;
+    bool round_trips;     // a sample is a whole pass with its transfers, by the host's clock
     bool host_clock;      // set by a workload that events cannot time
     const char *verified; // "reference", unless the workload says otherwise
     struct held_buffer *buffers;

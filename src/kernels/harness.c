@@ -79,7 +79,7 @@ struct bench *harness_bench(struct harness *harness, const json_t *request, stru
         return NULL;
     if (harness->bench && harness->bench_key == key_of(request)) {
         harness->bench->err = err;
-        harness->bench->screening = false;
+        harness->bench->screening = harness->bench->round_trips = false;
         return harness->bench;
     }
     harness_announce(harness, ACTIVITY_PREPARE);

@@ -25,12 +25,18 @@ struct samples {
 };
 
 static bool uses_events(const struct bench *bench) {
-    return !bench->host_clock && !*bench->harness->clock_fault.text;
+    return !bench->host_clock && !bench->round_trips && !*bench->harness->clock_fault.text;
+}
+
+// Such a plan is tuned on its round trip, since launching can take longer than the kernels do.
+static bool has_transfers(const struct plan *plan) {
+    return plan->count && plan->commands[0].beside;
 }
 
 static double one_sample(struct bench *bench, struct plan *plan) {
     bench_announce(bench, ACTIVITY_TIME);
-    const struct timing timing = bench_pass(bench, plan, 0);
+    const struct timing timing =
+        bench_pass(bench, plan, bench->round_trips ? PLAN_WHOLE | PLAN_HOST_CLOCK : 0);
     if (uses_events(bench) && !bench->err->kind &&
         !(timing.event_ms <= timing.host_ms * 1.1 + 0.01))
         bench->harness->clock_fault = label_of("event times are missing, unordered or too long");
@@ -155,7 +161,7 @@ static void add_round_trip(struct bench *bench, struct plan *plan, json_t *reply
 static void time_and_profile(struct bench *bench, struct plan *plan, const struct effort *effort,
                              json_t *reply) {
     const struct samples samples = take_samples(bench, plan, effort);
-    if (!bench->err->kind && plan->commands[0].beside)
+    if (!bench->err->kind && has_transfers(plan))
         add_round_trip(bench, plan, reply);
     struct verdict verdict;
     bench_checked_pass(bench, plan, PLAN_PROFILE | (uses_events(bench) ? 0 : PLAN_HOST_CLOCK),
@@ -209,6 +215,7 @@ void measure_trial(struct harness *harness, const json_t *request, json_t *reply
         first_pass(bench, json_object_get(request, "params"), DATA_EXACT, &plan, reply);
     }
     if (bench && !err->kind) {
+        bench->round_trips = has_transfers(&plan);
         // One slow sample may be a cold device, so a second is taken unless that would be costly.
         const double best = field_real(request, "best_ms");
         double ms = one_sample(bench, &plan);
@@ -241,6 +248,7 @@ void measure_race(struct harness *harness, const json_t *request, json_t *reply,
         first_pass(bench, json_array_get(candidates, i), DATA_REAL, &plans[i], verdict);
         field_set_text(verdict, "build_options", text_get(&bench->options));
         json_array_append_new(rounds, json_array());
+        bench->round_trips = has_transfers(&plans[i]);
     }
     // The first round only warms up. Each starts with another candidate, so drift favours none.
     for (size_t turn = 0; turn < count * (ROUNDS + 1) && !err->kind; turn++) {

@@ -117,9 +117,10 @@ struct input terminal_input(void) {
         MEVENT event;
         if (key != KEY_MOUSE)
             return (struct input){.kind = key == KEY_RESIZE ? INPUT_RESIZE : INPUT_KEY, .key = key};
+        // A click is its release, since ncurses drops a press that arrives together with that.
         if (getmouse(&event) == OK &&
-            event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED))
-            return (struct input){.kind = event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
+            event.bstate & (BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED))
+            return (struct input){.kind = event.bstate & BUTTON1_RELEASED  ? INPUT_CLICK
                                           : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
                                                                            : INPUT_WHEEL_DOWN,
                                   .row = (size_t)MAX(event.y, 0),
