@@ -32,11 +32,11 @@ COMMANDS = [
     "run gemm",
     "run net --batch 8 --repeat 2",
 ]
-# Each page, the keys that lead to it from the one before, and a text that it then shows.
+# Each page, the keys that lead to it from the one before, and texts of which it then shows one.
 TOUR = [
     ("devices", "", "Score"),
     ("properties", "Right", "CL_PLATFORM_NAME"),
-    ("side-by-side", "Right", "A is left"),
+    ("side-by-side", "Right", "A is left|not two"),
     ("doctor", "d 1 d", "checks:"),
     ("form", "2 j j j j j j j Enter", "weights"),
     ("queue", "r", "Done: clscope run"),
@@ -53,7 +53,8 @@ TOUR = [
     ("failures", "Right", "Failures]"),
     ("history", "5 j", "Started UTC"),
     ("trend", "Right", "First id"),
-    ("comparison", "Left / tune Enter j m k c", "Speed-up"),
+    ("filter", "Left / tune Enter", "2 runs matching 'tune'"),
+    ("comparison", "j m k c", "Speed-up"),
     ("help", "?", "Everywhere"),
 ]
 PUBLISHED = ("timeline", "comparison", "devices")
@@ -106,7 +107,7 @@ def tour(command: list[str], socket: Path, columns: int, rows: int) -> Iterator[
         for name, keys, text in TOUR:
             tmux("send-keys", *keys.split())
             deadline = time.monotonic() + 45
-            while text not in tmux("capture-pane", "-p"):
+            while not any(part in tmux("capture-pane", "-p") for part in text.split("|")):
                 if time.monotonic() > deadline:
                     raise SystemExit(f"{name} never showed '{text}':\n{tmux('capture-pane', '-p')}")
                 time.sleep(0.1)

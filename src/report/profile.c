@@ -183,7 +183,7 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
     series_add(&series[2], intensity, run->gflops);
     chart_draw(page, (struct axis){"FLOP/byte", true, false, plain_number},
                (struct axis){"rate (log)", true, false, flops_label}, series, COUNT_OF(series),
-               MAX(rows, 4) - 4);
+               MAX(rows, 5) - 5);
     if (kernels.length)
         page_wrap(page, STYLE_PLAIN, "Kernels: ", "%s%s%s.", kernels.data,
                   uncounted.length ? "; with no arithmetic to plot: " : "", text_get(&uncounted));
