@@ -1,9 +1,6 @@
 # shellcheck shell=sh disable=SC2034 # the lists are for the callers
 # What scripts/start, scripts/test and .ci/run share. The caller sets $root to the checkout.
 
-# One more than there are cores, since some tests mostly wait for a deadline.
-export MESON_TESTTHREADS="${MESON_TESTTHREADS:-$(($(nproc) + 1))}"
-
 BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkgconf ocl-icd-opencl-dev libncurses-dev libsqlite3-dev libjansson-dev zlib1g-dev libcsv-dev'
 TEST_PACKAGES='libcmocka-dev pocl-opencl-icd oclgrind tmux procps leela-zero python3-jsonschema locales'
 

@@ -48,8 +48,9 @@ bool files_replace(const char *path, const void *bytes, size_t count, struct err
     FILE *file = fopen(draft.data, "we");
     if (file && exists && !direct)
         fchmod(fileno(file), old.st_mode & 0777);
-    const bool ok = file && ((fwrite(bytes, 1, count, file) == count) & (fclose(file) == 0)) &&
-                    (direct || rename(draft.data, path) == 0);
+    const bool written = file && fwrite(bytes, 1, count, file) == count;
+    const bool ok =
+        file && fclose(file) == 0 && written && (direct || rename(draft.data, path) == 0);
     if (!ok)
         error_set(err, ERROR_FAILED, "cannot write %s: %s", path, strerror(errno));
     if (!ok && !direct)

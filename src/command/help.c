@@ -49,7 +49,7 @@ void help_write(struct page *page, const struct command *command) {
     }
     add_options(page, command);
     if (command_runs_workloads(command))
-        add_workloads(page, command->job == &JOB_TUNE);
+        add_workloads(page, command && command->job == &JOB_TUNE);
     page_gap(page);
     page_wrap(page, STYLE_PLAIN, "",
               "WHAT is peak, gemm, reduce, scan, su3, net or the path of a T1 problem file. RUNS, "

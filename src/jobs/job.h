@@ -14,27 +14,23 @@ struct request {
     json_t *options;   // the workloads' options, as strings
     json_t *tags;
     double timeout;
-    bool no_store, verbose;
+    bool no_store, verbose, defaults, count, trend, move;
 
     uint64_t samples, seed, repeat;
     const char *params, *params_from;
-    bool defaults;
     double tune_first; // seconds
 
     const char *strategy, *model, *search, *resume, *shard, *replay;
     double budget, fraction;
     uint64_t trials, jobs;
-    bool count;
 
     double soak;
     const char *host, *kind, *since, *match, *sort;
     uint64_t limit, offset;
-    bool trend;
     const char *fail_slower, *format, *output;
-    bool move;
 
-    const json_t
-        *bad_platforms; // of an earlier listing; drivers that failed there are not asked again
+    // Of an earlier listing; drivers that failed there are not asked again.
+    const json_t *bad_platforms;
 };
 
 struct progress {

@@ -176,6 +176,9 @@ static void collect(struct tuning *tuning, struct lane *lane) {
     if (lane->checking && lane->worker) {
         json_t *request = job_request(tuning->job, "check", tuning->item->device, NULL);
         field_set_text(request, "check", "result");
+        // A short --timeout is for candidates that hang; a slow build here would end the tuning.
+        field_set_real(request, "run_timeout", field_real(request, "timeout"));
+        field_set_real(request, "timeout", fmax(field_real(request, "timeout"), 30));
         worker_ask(lane->worker, request);
     }
     json_decref(reply);

@@ -30,7 +30,7 @@ double report_share(const struct progress *progress); // of the whole job that i
 void report_meter(struct page *page, const struct progress *progress);
 
 // Devices. `pattern` may be NULL.
-void report_device_facts(struct page *page, const json_t *device, const char *indent);
+void report_device_facts(struct page *page, const json_t *object, const char *indent);
 void report_measured(struct page *page, const json_t *devices); // their rates as bars
 void report_check(struct page *page, const json_t *check);
 void report_checks(struct page *page, const json_t *result);

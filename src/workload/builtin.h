@@ -25,9 +25,8 @@ bool option_choice(const json_t *options, const char *name, const char *choices,
 // What the GEMM kernels need of their parameters, for `gemm` and for `net`.
 #define GEMM_CPU_RULES "REG_M * VECTORS <= 28"
 #define GEMM_GPU_ITEMS "TILE_M // REG_M * (TILE_N // REG_N)"
+#define GEMM_GPU_BYTES "(TILE_M + TILE_N + 32 // real_bytes) * TILE_K * max(STAGES, 2) * real_bytes"
 #define GEMM_GPU_RULES                                                                             \
     (GEMM_GPU_ITEMS " <= min(max_group, 512)"),                                                    \
         "TILE_N // REG_N % LANES_N == 0 and TILE_N >= REG_N", "TILE_M // REG_M * LANES_N >= 32",   \
-        "(TILE_M + TILE_N + 32 // real_bytes) * TILE_K * max(STAGES, 2) * real_bytes <= "          \
-        "local_bytes",                                                                             \
-        "REG_M * REG_N * real_bytes <= 512"
+        (GEMM_GPU_BYTES " <= local_bytes"), "REG_M * REG_N * real_bytes <= 512"
