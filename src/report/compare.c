@@ -77,7 +77,8 @@ static void add_remarks(struct page *page, const json_t *pairs) {
                   "Older runs with another driver, parameters or source are left out: %zu.",
                   left_out);
     if (unclear)
-        page_wrap(page, STYLE_DIM, "", "Runs made with --repeat 5 narrow an unclear interval.");
+        page_wrap(page, STYLE_DIM, "",
+                  "More repeats, such as by --repeat 5, narrow an unclear interval.");
     if (failing)
         page_wrap(page, STYLE_BAD, "", "%zu of %zu pairs fail --fail-slower.", failing,
                   json_array_size(pairs));
