@@ -188,7 +188,36 @@ TEST(the_terminal_is_restored_on_every_way_out) {
     quit("q");
 }
 
-RUN_TESTS(CASE(browse_and_search_device_info), CASE(profile_a_network_and_find_its_slowest_layer),
-          CASE(tune_twice_and_compare), CASE(a_driver_crashes_and_one_hangs_in_mid_job),
+TEST(history_moves_past_its_window_and_finds_what_it_shows) {
+    store_times("many",
+                "'workload': 'net', 'problem': {'blocks': 6, 'filters': 64, 'side': 19, 'batch': "
+                "8, 'threads': 1, 'precision': 'fp32'}",
+                shell(0, "seq 150"));
+    store_times("other", "", "1");
+    open_ui("clscope");
+    press("5", "1 of 151");
+    press("-N 103 j", "104 of 151");
+    press("/ 6x64 Space b8 Enter", "of 150 runs matching '6x64 b8'");
+    press("e csv Enter Enter", "Done: clscope export 150 --format csv");
+    assert_contains(shell(0, "cat run-150.csv"), "median_ms");
+    quit("q");
+}
+
+TEST(each_workload_keeps_its_own_options) {
+    open_ui("clscope");
+    press("2", "Do: run");
+    choose("] gemm");
+    press("Enter", "clscope run gemm");
+    choose("] su3");
+    press("Enter", "clscope run gemm su3");
+    fill("size", "64", "clscope run gemm --size 64");
+    await("clscope run su3\n");
+    quit("q");
+}
+
+RUN_TESTS(CASE(history_moves_past_its_window_and_finds_what_it_shows),
+          CASE(each_workload_keeps_its_own_options), CASE(browse_and_search_device_info),
+          CASE(profile_a_network_and_find_its_slowest_layer), CASE(tune_twice_and_compare),
+          CASE(a_driver_crashes_and_one_hangs_in_mid_job),
           CASE(the_history_works_with_no_driver_and_in_ascii),
           CASE(the_terminal_is_restored_on_every_way_out))

@@ -19,7 +19,7 @@ size_t rng_below(struct rng *rng, size_t bound) {
 }
 
 double rng_unit(struct rng *rng) {
-    return rng_bits_unit(rng_next(rng));
+    return (double)(int64_t)(rng_next(rng) >> 11) * 0x1p-53;
 }
 
 double rng_normal(struct rng *rng) {

@@ -13,11 +13,6 @@ static inline uint64_t rng_at(uint64_t seed, uint64_t index) {
     return bits ^ bits >> 31;
 }
 
-// In [0, 1).
-static inline double rng_bits_unit(uint64_t bits) {
-    return (double)(int64_t)(bits >> 11) * 0x1p-53;
-}
-
 struct rng {
     uint64_t seed, drawn;
 };

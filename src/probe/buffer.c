@@ -75,10 +75,6 @@ size_t buffer_bytes(const struct buffer *buffer) {
     return buffer->bytes;
 }
 
-const char *buffer_name(const struct buffer *buffer) {
-    return buffer->name;
-}
-
 bool buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *from,
                   struct error *err) {
     return !err->kind && cl_check(clEnqueueWriteBuffer(buffer->context->queue, buffer->inner,

@@ -22,7 +22,6 @@ struct buffer *buffer_create(struct context *context, const char *name, uint64_t
                              struct error *err);
 void buffer_free(struct buffer *buffer);
 size_t buffer_bytes(const struct buffer *buffer);
-const char *buffer_name(const struct buffer *buffer);
 
 // These return once the device has finished.
 bool buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *from,
