@@ -14,11 +14,13 @@ static bool coloured, cursor_shown;
 static struct termios original;
 static sigset_t waiting_mask;
 static char leave_sequence[160];
-static volatile sig_atomic_t must_end, interrupted;
+static volatile sig_atomic_t must_end, interrupted, must_suspend;
 
 static void on_signal(int number) {
     if (number == SIGINT)
         interrupted = 1;
+    else if (number == SIGTSTP)
+        must_suspend = 1;
     else
         must_end = 1;
 }
@@ -49,13 +51,13 @@ static void prepare_for_crashes(bool has_pointer) {
 
 // These signals arrive only within terminal_wait, so that none falls between a look and a wait.
 static void take_signals(void) {
-    static const int ENDING[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int TAKEN[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP};
     sigset_t held;
     sigemptyset(&held);
     sigaddset(&held, SIGWINCH);
-    for (size_t i = 0; i < COUNT_OF(ENDING); i++) {
-        sigaction(ENDING[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
-        sigaddset(&held, ENDING[i]);
+    for (size_t i = 0; i < COUNT_OF(TAKEN); i++) {
+        sigaction(TAKEN[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+        sigaddset(&held, TAKEN[i]);
     }
     sigprocmask(SIG_BLOCK, &held, &waiting_mask);
 }
@@ -129,6 +131,17 @@ struct input terminal_input(void) {
     return (struct input){.kind = INPUT_NONE};
 }
 
+// ncurses would do this itself, but it ignores Ctrl-Z while it draws.
+static void suspend(void) {
+    struct sigaction own;
+    must_suspend = 0;
+    endwin();
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &own);
+    raise(SIGTSTP);
+    sigaction(SIGTSTP, &own, NULL);
+    refresh();
+}
+
 bool terminal_wait(struct pollfd *fds, size_t count, int ms) {
     const struct timespec limit = {ms / 1000, ms % 1000 * 1000000L};
     fds[0] = (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
@@ -136,6 +149,8 @@ bool terminal_wait(struct pollfd *fds, size_t count, int ms) {
     // ppoll leaves signals pending when a descriptor is ready.
     sigset_t held;
     sigprocmask(SIG_SETMASK, &waiting_mask, &held);
+    if (must_suspend)
+        suspend();
     sigprocmask(SIG_SETMASK, &held, NULL);
     return !must_end && !(fds[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
