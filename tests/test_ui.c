@@ -128,7 +128,7 @@ TEST(tune_twice_and_compare) {
     press("5", "2 runs");
     press("End m Home c", "B: run 2, 3 trials");
     assert_contains(press("End", "Both tried"), "AHEAD");
-    press("5 Enter Right", "(the winner)");
+    assert_contains(press("5 Enter Right", "Of best"), "(the winner)");
     press("s", "Order: slowest");
     press("r C-u 1s Enter", "The job is done");
     assert_true(json_array_size(at(clscope(0, "show 3"), "runs.0.trials")) > 3);

@@ -81,6 +81,8 @@ static bool act(struct ui *ui, enum action action, int64_t chosen) {
         ui->trial_order = (ui->trial_order + 1) % TRIAL_ORDER_COUNT;
         ui->message = label_of("Order: %s.", TRIAL_ORDERS[ui->trial_order]);
         *ui_place(ui, &VIEW_TRIALS) = (struct place){.chosen = -1};
+    } else if (action > ACTION_QUIT && !record) {
+        ui->message = label_of("There is no tuning here yet.");
     } else if (action > ACTION_QUIT && is_live(ui)) {
         ui->message = label_of("This tuning is still under way.");
     } else if (action == ACTION_RESUME && !field_is(record, "source", "clscope")) {
