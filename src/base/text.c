@@ -133,6 +133,10 @@ char *text_trim(char *string) {
     return memmove(string, string + blank, length - blank + 1);
 }
 
+bool text_is_digits(const char *string) {
+    return *string && !string[strspn(string, "0123456789")];
+}
+
 bool text_is_identifier(const char *string) {
     for (const char *at = string; *at; at++)
         if ((uint8_t)*at >= 0x80 || !(isalnum((uint8_t)*at) || *at == '_'))

@@ -33,7 +33,8 @@ void text_format(char *to, size_t size, const char *format, ...) PRINTF_LIKE(3, 
 #define TEXT_COPY(array, from) text_copy(array, sizeof(array), from)
 #define TEXT_FORMAT(array, ...) text_format(array, sizeof(array), __VA_ARGS__)
 
-char *text_trim(char *string); // in place
+char *text_trim(char *string);           // in place
+bool text_is_digits(const char *string); // one or more
 bool text_is_identifier(const char *string);
 bool text_has_word(const char *words, const char *word); // in a list separated by spaces
 

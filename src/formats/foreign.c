@@ -40,17 +40,6 @@ static struct label started_of(const char *stamp, const char *path) {
     return stat(path, &info) == 0 ? clock_stamp_at(info.st_mtime) : clock_stamp(0);
 }
 
-static uint64_t hash_json(uint64_t hash, const json_t *value) {
-    char *text = field_canonical(value);
-    hash = hash_text(hash, text);
-    free(text);
-    return hash;
-}
-
-static double figure_of(const json_t *trial) {
-    return fmin(field_real(trial, "median_ms"), field_real(trial, "score"));
-}
-
 void foreign_add_run(struct reading *reading, struct foreign foreign) {
     struct device *device = &foreign.device;
     const uint64_t identity =
@@ -68,10 +57,10 @@ void foreign_add_run(struct reading *reading, struct foreign foreign) {
     const json_t *best = NULL;
     // By content, so that a copy of the file, however it was saved or named, is the same run.
     uint64_t hash =
-        hash_json(hash_json(hash_text(identity, foreign.source), foreign.problem), foreign.more);
+        field_hash(field_hash(hash_text(identity, foreign.source), foreign.problem), foreign.more);
     FOR_EACH_ITEM (trial, foreign.trials) {
-        hash = hash_json(hash, trial);
-        if (status_of(trial) == STATUS_OK && (!best || figure_of(trial) < figure_of(best)))
+        hash = field_hash(hash, trial);
+        if (status_of(trial) == STATUS_OK && (!best || run_cost(trial) < run_cost(best)))
             best = trial;
     }
     TEXT_FORMAT(run.uid, "%016" PRIx64 "%016" PRIx64, hash, identity);

@@ -192,16 +192,10 @@ static bool read_reference(struct t1 *t1, const json_t *shared, struct error *er
 static uint64_t hash_of(const struct t1 *t1) {
     uint64_t hash = hash_text(0, text_get(&t1->reference.source));
     static const char *const SPACES[] = {"ConfigurationSpace", "Variants"};
-    for (size_t i = 0; i < COUNT_OF(SPACES); i++) {
-        char *space = field_canonical(json_object_get(t1->document, SPACES[i]));
-        hash = hash_text(hash, space);
-        free(space);
-    }
-    for (size_t i = 0; i < t1->space.variant_count; i++) {
-        char *spec = field_canonical(t1->kernels[i].spec);
-        hash = hash_text(hash_text(hash, spec), text_get(&t1->kernels[i].source));
-        free(spec);
-    }
+    for (size_t i = 0; i < COUNT_OF(SPACES); i++)
+        hash = field_hash(hash, json_object_get(t1->document, SPACES[i]));
+    for (size_t i = 0; i < t1->space.variant_count; i++)
+        hash = hash_text(field_hash(hash, t1->kernels[i].spec), text_get(&t1->kernels[i].source));
     return hash;
 }
 

@@ -74,7 +74,7 @@ static void add_trends(struct job *job) {
 // whose problem is meant. `like` gets what the filter then points into.
 static void read_what(struct job *job, struct run_filter *filter, json_t **like) {
     const char *what = filter->workload = job_argument(job, 0);
-    if (what && *what && !what[strspn(what, "0123456789")]) {
+    if (what && text_is_digits(what)) {
         *like = job_load_runs(job, what, DETAIL_SUMMARY);
         filter->workload = field_text(json_array_get(*like, 0), "workload");
         filter->problem = json_object_get(json_array_get(*like, 0), "problem");

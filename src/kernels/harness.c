@@ -62,11 +62,8 @@ void bench_announce(struct bench *bench, enum activity activity) {
 static uint64_t key_of(const json_t *request) {
     static const char *const PARTS[] = {"workload", "problem", "input", "seed"};
     uint64_t key = 0;
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
-        char *part = field_canonical(json_object_get(request, PARTS[i]));
-        key = hash_text(key, part);
-        free(part);
-    }
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        key = field_hash(key, json_object_get(request, PARTS[i]));
     return key;
 }
 

@@ -158,7 +158,7 @@ struct label device_default_reason(const struct device *chosen, size_t count) {
 }
 
 bool device_matches(const struct device *device, const char *selector) {
-    if (*selector && !selector[strspn(selector, "0123456789")] && strlen(selector) < 3)
+    if (text_is_digits(selector) && strlen(selector) < 3)
         return strtol(selector, NULL, 10) == device->index;
     if (strcasecmp(selector, "cpu") == 0 || strcasecmp(selector, "gpu") == 0)
         return strcasestr(device->type, selector) != NULL;

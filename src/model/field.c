@@ -1,6 +1,7 @@
 #include "model/field.h"
 
 #include "base/mem.h"
+#include "base/rng.h"
 #include "base/stats.h"
 
 #include <math.h>
@@ -110,6 +111,13 @@ void field_file_under(json_t *groups, json_t *key, json_t *item) {
     json_array_append(json_object_get(groups, name), item);
     free(name);
     json_decref(key);
+}
+
+uint64_t field_hash(uint64_t hash, const json_t *value) {
+    char *text = field_canonical(value);
+    hash = hash_text(hash, text);
+    free(text);
+    return hash;
 }
 
 char *field_canonical(const json_t *value) {

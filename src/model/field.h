@@ -32,7 +32,8 @@ double field_median(const json_t *array);                // of its numbers; NaN 
 // Appends `item` to the array that `groups` holds for this key, and makes that if needed. Takes
 // `key`.
 void field_file_under(json_t *groups, json_t *key, json_t *item);
-char *field_canonical(const json_t *value); // one text per value; the caller frees it
+char *field_canonical(const json_t *value);              // one text per value; the caller frees it
+uint64_t field_hash(uint64_t hash, const json_t *value); // of that text
 void field_describe(struct text *text, const json_t *value); // for people: strings go unquoted
 struct label field_label(const json_t *value);
 

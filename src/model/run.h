@@ -61,7 +61,7 @@ struct label run_host_name(void);
 // These three read a run's JSON form.
 bool run_same_problem(const json_t *a, const json_t *b);
 // What a comparison minimises: the time, for `peak` that of a unit of work, or another tool's
-// score.
+// score. It reads a trial's form too.
 double run_cost(const json_t *run);
 const char *run_method(const json_t *run); // how its time was taken
 

@@ -35,9 +35,6 @@ void report_runs(struct page *page, const json_t *runs, const int64_t marked[2])
     table_end(&table, page);
 }
 
-static struct label flops_label(double giga) {
-    return units_rate(giga, "FLOP/s");
-}
 static struct label bytes_label(double giga) {
     return units_rate(giga, "B/s");
 }
@@ -89,7 +86,7 @@ void report_trend(struct page *page, const json_t *trend, size_t rows) {
                bytes = field_is(trend, "rate_unit", "B/s");
     const struct axis y =
         flops || bytes
-            ? (struct axis){.title = "speed", .format = flops ? flops_label : bytes_label}
+            ? (struct axis){.title = "speed", .format = flops ? report_flops : bytes_label}
             : (struct axis){.title = "time", .format = units_ms};
     struct series series[] = {{.name = "new driver", .joined = JOIN_UPRIGHT},
                               {.mark = MARK_DOT, .joined = JOIN_LINES},

@@ -40,6 +40,10 @@ struct label report_when(const char *started, bool with_year) {
                     length > 11 ? started + 11 : "");
 }
 
+struct label report_flops(double gflops) {
+    return units_rate(gflops, "FLOP/s");
+}
+
 struct label report_speed(const struct run *run) {
     const double positions = field_real(run->more, "positions_per_s");
     if (run->status != STATUS_OK)

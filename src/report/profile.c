@@ -130,9 +130,6 @@ void report_histogram(struct page *page, const struct run *run, size_t rows) {
     free(ms);
 }
 
-static struct label flops_label(double gflops) {
-    return units_rate(gflops, "FLOP/s");
-}
 static struct label plain_number(double value) {
     return label_of("%g", value);
 }
@@ -156,8 +153,8 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
         page, STYLE_PLAIN, "",
         "At %s operations a byte, %s bounds this run: it reaches %s, %s of the roof (%s, %s).",
         units_number(intensity).text, intensity > ridge ? "arithmetic" : "memory",
-        flops_label(run->gflops).text, percent(field_real(ceiling, "share")).text,
-        flops_label(gflops).text, units_rate(gbps, "B/s").text);
+        report_flops(run->gflops).text, percent(field_real(ceiling, "share")).text,
+        report_flops(gflops).text, units_rate(gbps, "B/s").text);
     struct series series[] = {{.name = "roof", .mark = MARK_DOT, .joined = JOIN_LINES},
                               {.mark = MARK_B, .numbered = true},
                               {.name = "this run", .mark = MARK_A}};
@@ -182,7 +179,7 @@ void report_roofline(struct page *page, const struct run *run, size_t rows) {
     series_add(&series[0], most * 8, gflops);
     series_add(&series[2], intensity, run->gflops);
     chart_draw(page, (struct axis){"FLOP/byte", true, false, plain_number},
-               (struct axis){"rate (log)", true, false, flops_label}, series, COUNT_OF(series),
+               (struct axis){"rate (log)", true, false, report_flops}, series, COUNT_OF(series),
                MAX(rows, 5) - 5);
     if (kernels.length)
         page_wrap(page, STYLE_PLAIN, "Kernels: ", "%s%s%s.", kernels.data,

@@ -23,6 +23,7 @@ struct label report_what_of(const json_t *record); // likewise of a run's JSON, 
 struct label report_id(const struct run *run);
 struct label report_when(const char *started, bool with_year);
 struct label report_figure(const struct run *run); // its time, or another tool's score
+struct label report_flops(double gflops);
 struct label report_speed(const struct run *run);
 struct label report_progress(const struct progress *progress);
 

@@ -166,7 +166,7 @@ void report_trials(struct page *page, const struct run *run, enum trial_order or
     size_t *sorted = mem_alloc(count, sizeof *sorted);
     double best = NAN;
     FOR_EACH_ITEM (trial, trials) {
-        const double ms = fmin(field_real(trial, "median_ms"), field_real(trial, "score"));
+        const double ms = run_cost(trial);
         best = fmin(best, ms);
         keys[trial_at] = order == TRIALS_AS_TRIED ? 0
                          : order == TRIALS_BY_STATUS

@@ -16,17 +16,13 @@ static json_t *unless_failed(json_t *value, const struct error *err) {
     return NULL;
 }
 
-static bool is_number(const char *text) {
-    return *text && !text[strspn(text, "0123456789")];
-}
-
 static sqlite3_stmt *select_ids(struct store *store, const char *selector, struct error *err) {
     if (text_equal(selector, "all"))
         return sql_query(store, err, "SELECT id FROM runs ORDER BY id", "");
-    if (is_number(selector))
+    if (text_is_digits(selector))
         return sql_query(store, err, "SELECT id FROM runs WHERE id = ?", "i",
                          (int64_t)strtoll(selector, NULL, 10));
-    const bool earlier = strncmp(selector, "last~", 5) == 0 && is_number(selector + 5);
+    const bool earlier = strncmp(selector, "last~", 5) == 0 && text_is_digits(selector + 5);
     if (earlier || text_equal(selector, "last"))
         return sql_query(store, err,
                          "SELECT id FROM runs WHERE batch ="
@@ -120,7 +116,7 @@ static void add_likes(struct text *sql, const char *const *columns, const json_t
 static void add_device(struct text *sql, const char *device, json_t *patterns) {
     if (!device || strcasecmp(device, "all") == 0)
         return;
-    if (is_number(device) && strlen(device) < 3) {
+    if (text_is_digits(device) && strlen(device) < 3) {
         text_add(sql, " AND device_index = CAST(?8 AS INTEGER)");
         return;
     }

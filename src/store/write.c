@@ -112,7 +112,7 @@ bool store_import(struct store *store, struct run *run, bool *added, struct erro
 bool store_tag_is_valid(const char *tag, struct error *err) {
     const bool reserved =
         text_equal(tag, "all") || text_equal(tag, "last") || strncmp(tag, "last~", 5) == 0;
-    if (reserved || !tag[strspn(tag, "0123456789")])
+    if (reserved || !*tag || text_is_digits(tag))
         return FAIL(err, ERROR_USAGE,
                     "'%s' cannot be a tag: a number, all and last already name runs", tag);
     return strlen(tag) <= 200 || FAIL(err, ERROR_USAGE, "a tag has at most 200 bytes");

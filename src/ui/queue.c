@@ -16,17 +16,29 @@ static void drop(struct ui *ui, size_t index) {
             (--ui->queue_length - index) * sizeof(struct errand *));
 }
 
+// The id of the entry's latest tuning, or run; 0 if none is stored.
+static int64_t newest_of(const struct errand *entry, bool tuning) {
+    int64_t newest = 0;
+    FOR_EACH_ITEM (run, json_object_get(entry->relay.result, "runs"))
+        if (field_is(run, "kind", "tune") == tuning)
+            newest = field_int(run, "id");
+    return newest;
+}
+
+static void follow_tuning(struct ui *ui, const struct errand *entry) {
+    const int64_t id = newest_of(entry, true);
+    if (id && ui->follows_tuning)
+        stored_load(ui, true, id);
+}
+
 // The other tabs move on to what the job made.
 static void when_done(struct ui *ui, struct errand *entry) {
-    int64_t newest[2] = {0, 0};
-    FOR_EACH_ITEM (run, errand_member(entry, "runs"))
-        newest[field_is(run, "kind", "tune")] = field_int(run, "id");
-    if (newest[0] && (ui->view->tab != TAB_PROFILE || !stored_record(ui, false)))
-        stored_load(ui, false, newest[0]);
-    else if (newest[0])
-        ui->fresh_run = newest[0];
-    if (newest[1] && ui->follows_tuning)
-        stored_load(ui, true, newest[1]);
+    const int64_t run = newest_of(entry, false);
+    if (run && (ui->view->tab != TAB_PROFILE || !stored_record(ui, false)))
+        stored_load(ui, false, run);
+    else if (run)
+        ui->fresh_run = run;
+    follow_tuning(ui, entry);
     if (ui->view != &VIEW_QUEUE && ui->view != &VIEW_DOCTOR)
         ui->message = label_of("The job %s. The queue, under 2, has its results.",
                                errand_was_cancelled(entry) ? "was cancelled"
@@ -60,11 +72,8 @@ bool queue_step(struct ui *ui) {
     if (entry && !entry->started)
         errand_start(ui, entry);
     const bool was_tuning = entry && entry->relay.live, ended = entry && errand_step(ui, entry);
-    FOR_EACH_ITEM (run, was_tuning && !ended && !entry->relay.live && ui->follows_tuning
-                            ? json_object_get(entry->relay.result, "runs")
-                            : NULL)
-        if (field_is(run, "kind", "tune") && field_int(run, "id")) // the job goes on past it
-            stored_load(ui, true, field_int(run, "id"));
+    if (was_tuning && !ended && !entry->relay.live) // the job goes on past it
+        follow_tuning(ui, entry);
     if (entry && entry->relay.live && !was_tuning && !ui->follows_tuning &&
         ui->view->tab != TAB_TUNING) {
         ui->follows_tuning = true;

@@ -52,15 +52,21 @@ void scroll_prepare(struct ui *ui) {
         keep_on_page(ui, place);
 }
 
+bool scroll_goes_down(enum action action) {
+    return action == ACTION_DOWN || action == ACTION_PAGE_DOWN || action == ACTION_BOTTOM;
+}
+
+size_t scroll_step(const struct ui *ui, enum action action, size_t lines) {
+    return action == ACTION_UP || action == ACTION_DOWN             ? 1
+           : action == ACTION_PAGE_UP || action == ACTION_PAGE_DOWN ? MAX(ui->page_rows, 2) - 1
+                                                                    : lines;
+}
+
 void scroll_move(struct ui *ui, enum action action) {
     struct place *place = ui_place(ui, ui->view);
     const struct page *page = &ui->page;
-    const bool down =
-        action == ACTION_DOWN || action == ACTION_PAGE_DOWN || action == ACTION_BOTTOM;
-    const size_t step = action == ACTION_UP || action == ACTION_DOWN ? 1
-                        : action == ACTION_PAGE_UP || action == ACTION_PAGE_DOWN
-                            ? MAX(ui->page_rows, 2) - 1
-                            : page->count;
+    const bool down = scroll_goes_down(action);
+    const size_t step = scroll_step(ui, action, page->count);
     const size_t line = line_of(page, place->chosen);
     const size_t next =
         line < page->count

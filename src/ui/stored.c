@@ -39,14 +39,14 @@ void stored_open(struct ui *ui, const json_t *run) {
     ui_jump(ui, tuning ? &VIEW_PROGRESS : &VIEW_SUMMARY);
 }
 
-static const json_t *live_tuning(const struct ui *ui) {
+const json_t *stored_live(const struct ui *ui) {
     const struct errand *work = queue_current(ui);
     return ui->follows_tuning && work && work->started ? work->relay.live : NULL;
 }
 
 const json_t *stored_record(const struct ui *ui, bool tuning) {
-    return tuning && live_tuning(ui)
-               ? live_tuning(ui)
+    return tuning && stored_live(ui)
+               ? stored_live(ui)
                : json_array_get(errand_member(&ui->errands[slot_of(tuning)], "runs"), 0);
 }
 
@@ -74,7 +74,7 @@ bool stored_get(struct ui *ui, bool tuning, struct page *page, struct run *run) 
         return false;
     }
     run_from_json(run, record);
-    if (record == live_tuning(ui))
+    if (record == stored_live(ui))
         sum_up(run);
     return true;
 }

@@ -163,8 +163,8 @@ void terminal_begin_frame(bool from_scratch) {
 }
 
 // Bars and marks have their colour wherever they stand in plain text.
-static short pair_of(const char *character, size_t bytes, enum style style) {
-    const struct glyphs *glyphs = glyphs_choose(true);
+static short pair_of(const struct glyphs *glyphs, const char *character, size_t bytes,
+                     enum style style) {
     const char *const accented[] = {glyphs->marks[MARK_B], glyphs->marks[MARK_A], glyphs->bar,
                                     glyphs->thin_bar};
     for (size_t i = 0; bytes > 1 && style == STYLE_PLAIN && i < COUNT_OF(accented); i++)
@@ -179,14 +179,15 @@ size_t terminal_put(size_t row, size_t column, size_t end, const char *text, enu
                               : style == STYLE_HEADING ? A_BOLD
                               : style == STYLE_DIM     ? A_DIM
                                                        : A_NORMAL;
+    const struct glyphs *glyphs = glyphs_choose(true);
     end = row < terminal_rows() ? MIN(end, terminal_columns()) : 0;
     for (size_t bytes, width; *text; text += bytes, column += width) {
         bytes = page_character(text, &width);
         if (column + MAX(width, 1) > end)
             continue;
         const bool shows = bytes == 1 || MB_CUR_MAX > 1;
-        attr_set(attributes, (short)(coloured && !reversed ? pair_of(text, bytes, style) : 0),
-                 NULL);
+        attr_set(attributes,
+                 (short)(coloured && !reversed ? pair_of(glyphs, text, bytes, style) : 0), NULL);
         mvaddnstr((int)row, (int)column, shows ? text : "?", shows ? (int)bytes : 1);
     }
     return column;

@@ -114,6 +114,8 @@ bool ui_complete_marks(struct ui *ui, int64_t marked[2], int64_t chosen, const c
 
 // scroll.c
 void scroll_prepare(struct ui *ui); // renders the page if it is stale, and keeps the choice on it
+bool scroll_goes_down(enum action action);
+size_t scroll_step(const struct ui *ui, enum action action, size_t lines); // in a list of so many
 void scroll_move(struct ui *ui, enum action action);
 
 // frame.c
@@ -147,4 +149,5 @@ void stored_open(struct ui *ui, const json_t *run);
 // The run in that tab, which the caller releases. False, with the reason on the page, if there is
 // none.
 bool stored_get(struct ui *ui, bool tuning, struct page *page, struct run *run);
+const json_t *stored_live(const struct ui *ui); // the tuning under way, if the Tuning tab shows it
 const json_t *stored_record(const struct ui *ui, bool tuning);

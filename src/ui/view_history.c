@@ -90,8 +90,9 @@ static void aside(struct ui *ui, struct page *page, int64_t chosen) {
 }
 
 static struct label position(struct ui *ui) {
+    const json_t *chosen = history_chosen(ui);
     FOR_EACH_ITEM (run, runs_of(ui))
-        if (run == history_chosen(ui))
+        if (run == chosen)
             return label_of("%zu of %zu", (size_t)ui->run_offset + run_at + 1,
                             (size_t)field_size(ui->runs, "total"));
     return (struct label){""};
@@ -100,16 +101,12 @@ static struct label position(struct ui *ui) {
 // A move that leaves the window loads another.
 static bool move_far(struct ui *ui, enum action action, int64_t chosen) {
     const uint64_t total = field_size(ui->runs, "total"), count = json_array_size(runs_of(ui));
-    const uint64_t step = action <= ACTION_DOWN        ? 1
-                          : action <= ACTION_PAGE_DOWN ? MAX(ui->page_rows, 2) - 1
-                                                       : total;
+    const uint64_t step = scroll_step(ui, action, total);
     const bool loading = ui->wanted_row >= 0;
     uint64_t row = ui->run_offset + (loading ? (uint64_t)ui->wanted_row : 0);
     FOR_EACH_ITEM (run, loading ? NULL : runs_of(ui))
         row += field_int(run, "id") == chosen ? run_at : 0;
-    const bool down =
-        action == ACTION_DOWN || action == ACTION_PAGE_DOWN || action == ACTION_BOTTOM;
-    row = down ? MIN(row + step, MAX(total, 1) - 1) : row - MIN(row, step);
+    row = scroll_goes_down(action) ? MIN(row + step, MAX(total, 1) - 1) : row - MIN(row, step);
     if (!count || (!loading && row >= ui->run_offset && row < ui->run_offset + count))
         return false;
     go_to(ui, row);

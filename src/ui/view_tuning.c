@@ -3,11 +3,6 @@
 #include "base/units.h"
 #include "ui/view.h"
 
-static bool is_live(const struct ui *ui) {
-    const struct errand *work = queue_current(ui);
-    return work && work->relay.live && stored_record(ui, true) == work->relay.live;
-}
-
 static void enter(struct ui *ui) {
     ui->follows_tuning |= !stored_record(ui, true);
     if (!stored_record(ui, true) && !errand_is_busy(&ui->errands[ERRAND_TUNING]))
@@ -15,7 +10,7 @@ static void enter(struct ui *ui) {
 }
 
 static void add_progress(struct ui *ui, struct page *page, const struct run *run) {
-    if (is_live(ui))
+    if (stored_live(ui))
         report_meter(page, &queue_current(ui)->relay.progress);
     report_counts(page, run);
     report_outcome(page, run);
@@ -24,8 +19,8 @@ static void add_progress(struct ui *ui, struct page *page, const struct run *run
                        MAX(page->height, page->count + below + 10) - page->count - below - 2);
     page_gap(page);
     if (run->params)
-        page_params(page, is_live(ui) ? "Best so far" : "Winner", run->params);
-    if (!is_live(ui))
+        page_params(page, stored_live(ui) ? "Best so far" : "Winner", run->params);
+    if (!stored_live(ui))
         report_search(page, run);
 }
 
@@ -83,7 +78,7 @@ static bool act(struct ui *ui, enum action action, int64_t chosen) {
         *ui_place(ui, &VIEW_TRIALS) = (struct place){.chosen = -1};
     } else if (action > ACTION_QUIT && !record) {
         ui->message = label_of("There is no tuning here yet.");
-    } else if (action > ACTION_QUIT && is_live(ui)) {
+    } else if (action > ACTION_QUIT && stored_live(ui)) {
         ui->message = label_of("This tuning is still under way.");
     } else if (action == ACTION_RESUME && !field_is(record, "source", "clscope")) {
         ui->message = label_of("Only a tuning that clscope made can go on.");

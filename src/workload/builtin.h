@@ -22,6 +22,10 @@ bool option_count(const json_t *options, const char *name, uint64_t otherwise, u
 bool option_choice(const json_t *options, const char *name, const char *choices, json_t *problem,
                    struct error *err);
 
+// Where halves can go to NVIDIA's tensor cores, by mma.sync and by wgmma.
+#define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
+#define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
+
 // What the GEMM kernels need of their parameters, for `gemm` and for `net`.
 #define GEMM_CPU_RULES "REG_M * VECTORS <= 28"
 #define GEMM_GPU_ITEMS "TILE_M // REG_M * (TILE_N // REG_N)"

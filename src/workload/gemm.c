@@ -33,8 +33,6 @@ static const struct workload_option OPTIONS[] = {
     "(SPLIT_K == 1 or (k >= 64 * SPLIT_K and " GROUPS " <= 4 * units)) and (" GROUPS               \
     " * 3 >= units or k < 512 * SPLIT_K or SPLIT_K == 128)"
 #define HAS_DOUBLES "precision == 'fp64' and nvidia == 90"
-#define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
-#define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
 
 static const struct parameter_spec GPU[] = {
     {"TILE_M", "[8, 16, 32, 64, 128, 256]", "min(2 * m - 1, 128 if " MEDIUM " else 64)"},

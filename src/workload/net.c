@@ -20,8 +20,6 @@ static const struct workload_option OPTIONS[] = {
     {0},
 };
 
-#define HAS_TENSOR "precision == 'fp16' and nvidia >= 80"
-#define HAS_HOPPER "precision == 'fp16' and nvidia == 90"
 #define LARGE "batch * ceil(side / 4) ** 2 >= 256"
 #define RELAXED                                                                                    \
     { "RELAXED", "[0, 1]", "0" }
