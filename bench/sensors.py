@@ -87,7 +87,8 @@ def check_cost(clscope: str, words: str, rounds: int, blind: dict[str, str]) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clscope")
+    built = Path(__file__).parent.parent / "build/clscope"
+    parser.add_argument("clscope", nargs="?", default=str(built))
     parser.add_argument("--rounds", type=int, default=4)
     options = parser.parse_args()
     check_energy(options.clscope, "run gemm --size 8192 --precision fp16", 1500)

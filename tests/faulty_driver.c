@@ -5,17 +5,19 @@
 //   hang_once:PHASE  hangs unless the file LIBRARY.hung exists, which it then makes
 //   print            chatters on standard output
 //   wrong nan        spoils one element that is read back, by adding to it or as a NaN
-//   flaky            is wrong in one pass, after the fourth launch of any kernel that is called
-//   gemm unwritten        drops every launch; overrun writes one word past a buffer skip=N drops
-//   only the Nth launch of any kernel that is called gemm fast_clock zero_clock   event times are
-//   42 times too short, or all zero slowing          by its events, every launch takes longer than
-//   the one before no_memory        refuses allocations; bad_query refuses one property
+//   flaky            is wrong in one pass, after the fourth launch of any kernel called gemm
+//   unwritten        drops every launch; overrun writes one word past a buffer
+//   skip=N           drops only the Nth launch of any kernel that is called gemm
+//   fast_clock zero_clock   event times are 42 times too short, or all zero
+//   slowing          by its events, every launch takes longer than the one before
+//   power_cap        a kernel that is called work needs the fewest cycles in groups of one, but
+//                    then takes so much power that the clock falls
+//   no_memory        refuses allocations; bad_query refuses one property
 //   late_clock=N     event times are all zero after N launches of gemm, in one worker only
 //   small_groups     kernels allow only 64 work-items
 //   wedge            once the file LIBRARY.wedged exists, is wrong
-//   suspend          at a launch of a kernel that is called work, takes the file LIBRARY.suspend
-//   away
-//                    if it exists, and then stops its parent and itself, as a scheduler would
+//   suspend          at a launch of a kernel that is called work, removes any file
+//                    LIBRARY.suspend, and then stops its parent and itself, as a scheduler would
 //   clash            aborts if another copy is loaded
 //   width=N          poses as a device with N floats in a native vector
 //   pose=KEY         poses as a device of posed_devices.c; posed_driver.c has more words
@@ -33,6 +35,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static cl_icd_dispatch real;
@@ -40,8 +43,9 @@ static cl_platform_id platform;
 static char faults[1024] = " ";
 static const char *library; // this copy's path
 static cl_mem last_buffer;
-static uint64_t launches; // but for those of `spin`, with which clscope checks the clock
-static uint64_t products; // launches of kernels that are called gemm
+static uint64_t launches;  // but for those of `spin`, with which clscope checks the clock
+static uint64_t products;  // launches of kernels that are called gemm
+static cl_ulong capped_ns; // what the events of the last launch show, or 0 for the truth
 
 struct path {
     char text[1024];
@@ -194,6 +198,20 @@ static cl_mem describe(cl_mem buffer, size_t *offset, size_t *size) {
     return whole;
 }
 
+// The clock follows the power of the last 50 launches or so, and recovers in a rest.
+static cl_ulong time_under_cap(bool is_hungry) {
+    static double slowing = 1, last_s;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const double now_s = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    if (now_s - last_s > 0.15)
+        slowing = 1;
+    last_s = now_s;
+    slowing += ((is_hungry ? 3 : 1) - slowing) / 50;
+    usleep(1000); // the host's clock must not contradict the events
+    return (cl_ulong)((is_hungry ? 200e3 : 280e3) * slowing);
+}
+
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, const size_t *start,
                      const size_t *global, const size_t *local, cl_uint waits,
                      const cl_event *wait_list, cl_event *event) {
@@ -207,6 +225,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint sides, co
         kill(getppid(), SIGSTOP);
         raise(SIGSTOP);
     }
+    const bool is_capped = has("power_cap") && strcmp(name, "work") == 0;
+    capped_ns = is_capped ? time_under_cap(local[0] == 1) : 0;
     const bool is_product = strcmp(name, "gemm") == 0;
     if (is_product)
         products++;
@@ -286,6 +306,10 @@ static cl_int event_time(cl_event event, cl_profiling_info name, size_t room, vo
         *ns = 0;
     if (ns && has("slowing"))
         *ns = stretch(*ns);
+    if (ns && capped_ns && name == CL_PROFILING_COMMAND_END) {
+        real.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, room, to, size);
+        *ns += capped_ns;
+    }
     return code;
 }
 

@@ -49,7 +49,10 @@ static struct label choice_of(const char *workload, const char *options, const c
 TEST(the_default_follows_the_shape) {
     static const char *const CASES[][2] = {
         {"size=4096", "gpu TILE_M=128 TILE_N=128"},
-        {"size=4096 precision=fp16", "bulk TILE_M=128 TILE_N=256"},
+        {"size=4096 precision=fp16", "bulk TILE_M=192 TILE_N=256"},
+        {"size=8192 precision=fp16", "bulk TILE_M=192 TILE_N=256"},
+        {"size=3072 precision=fp16", "bulk TILE_M=128 TILE_N=192"},
+        {"size=2048 precision=fp16", "bulk TILE_M=128 TILE_N=256"},
         {"size=4096 precision=fp64", "bulk_fp64 TILE_M=128 TILE_N=128"},
         {"size=1x8192x8192", "TILE_M=8 "},
         {"size=8 batch=20000", "REG_M=4 REG_N=4"},

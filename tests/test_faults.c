@@ -144,6 +144,17 @@ TEST(the_soak_finds_rare_errors_and_slowing) {
     finding(result, "soak_speed", "warn");
 }
 
+// In short turns both would share one clock, and the hungry one would win by its fewer cycles.
+TEST(under_a_power_cap_each_finalist_earns_its_own_clock) {
+    write_file("work.cl", "kernel void work(global int *out) { out[get_global_id(0)] = 1; }");
+    add_faulty_driver("bad", "gpu power_cap");
+    const json_t *run =
+        at(clscope(0, "tune work.cl -d 0 --global 64 --local L --vary L=1,2 --jobs 1"), "runs.0");
+    assert_near(number_at(run, "params.L"), 2, 0);
+    assert_near(number_at(run, "median_ms"), 0.28, 1e-6);
+    assert_true(number_at(run, "finalists.1.median_ms") > 0.3);
+}
+
 TEST(false_event_times_give_way_to_the_host_clock) {
     static const char *const LIES[] = {"fast_clock", "zero_clock"};
     for (size_t i = 0; i < COUNT_OF(LIES); i++) {
@@ -278,6 +289,7 @@ RUN_TESTS(CASE(a_healthy_driver_passes), CASE(a_driver_that_dies_while_listing_s
           CASE(a_death_in_the_release_leaves_the_result_standing),
           CASE(every_workload_catches_each_planted_error),
           CASE(the_soak_finds_rare_errors_and_slowing),
+          CASE(under_a_power_cap_each_finalist_earns_its_own_clock),
           CASE(false_event_times_give_way_to_the_host_clock), CASE(a_failed_allocation_is_a_status),
           CASE(a_drivers_text_stays_text), CASE(scores_default_and_duplicates),
           CASE(defaults_adapt_to_a_kernels_own_limit), CASE(broken_registrations_get_their_cause),

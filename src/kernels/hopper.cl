@@ -127,7 +127,7 @@ INLINE void release_stage(struct ring ring) {
 #define SUM_OPERANDS_128(s) SUM_OPERANDS_96(s), SUMS_16(s, 48)
 #define SUM_OPERANDS_192(s) SUM_OPERANDS_128(s), SUMS_16(s, 64), SUMS_16(s, 80)
 #define SUM_OPERANDS_256(s) SUM_OPERANDS_192(s), SUMS_16(s, 96), SUMS_16(s, 112)
-#define SUM_OPERANDS(s) JOIN(SUM_OPERANDS_, TILE_N)(s)
+#define SUM_OPERANDS(width, s) JOIN(SUM_OPERANDS_, width)(s)
 
 // Tells wgmma where a block lies. The strides separate its pieces of 8 rows, and their meaning is PTX's.
 INLINE ulong block_descriptor(uint address, uint leading_stride, uint stride, bool swizzled) {
@@ -142,11 +142,13 @@ INLINE ulong descriptor_after(ulong descriptor, uint bytes) {
 }
 
 // An operand is transposed if its lines, rather than its steps of k, are neighbours.
-#define MULTIPLY_BLOCKS(sums, a_block, b_block, a_transposed, b_transposed) \
-    asm volatile(HOPPER_ONLY "wgmma.mma_async.sync.aligned.m64n%[columns]k16.f32.f16.f16 {" JOIN(SUM_NAMES_, TILE_N) \
+#define MULTIPLY_COLUMNS(width, sums, a_block, b_block, a_transposed, b_transposed) \
+    asm volatile(HOPPER_ONLY "wgmma.mma_async.sync.aligned.m64n%[columns]k16.f32.f16.f16 {" JOIN(SUM_NAMES_, width) \
                              "}, %[a], %[b], 1, 1, 1, %[ta], %[tb];\n" \
-                 : SUM_OPERANDS(sums) \
-                 : [a] "l"(a_block), [b] "l"(b_block), [ta] "n"(a_transposed), [tb] "n"(b_transposed), [columns] "n"(TILE_N))
+                 : SUM_OPERANDS(width, sums) \
+                 : [a] "l"(a_block), [b] "l"(b_block), [ta] "n"(a_transposed), [tb] "n"(b_transposed), [columns] "n"(width))
+#define MULTIPLY_BLOCKS(sums, a_block, b_block, a_transposed, b_transposed) \
+    MULTIPLY_COLUMNS(TILE_N, sums, a_block, b_block, a_transposed, b_transposed)
 
 // Multiplications run in the background, in the batches that these two enclose.
 INLINE void begin_products(void) { asm volatile(HOPPER_ONLY "wgmma.fence.sync.aligned;\n" ::: "memory"); }
@@ -154,5 +156,6 @@ INLINE void commit_products(void) { asm volatile(HOPPER_ONLY "wgmma.commit_group
 #define AWAIT_PRODUCTS(pending) asm volatile(HOPPER_ONLY "wgmma.wait_group.sync.aligned %0;\n" ::"n"(pending) : "memory")
 
 // Keeps the compiler from moving any use of the sums across this point.
-INLINE void pin_sums(float *sums) { asm volatile("" : SUM_OPERANDS(sums)::"memory"); }
+#define PIN_COLUMNS(width, sums) asm volatile("" : SUM_OPERANDS(width, sums)::"memory")
+INLINE void pin_sums(float *sums) { PIN_COLUMNS(TILE_N, sums); }
 #endif

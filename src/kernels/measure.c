@@ -3,6 +3,7 @@
 #include "kernels/harness.h"
 #include "kernels/inspect.h"
 #include "kernels/quiet.h"
+#include "kernels/rounds.h"
 #include "sensors/host_load.h"
 
 #include <math.h>
@@ -18,10 +19,8 @@ static const struct effort TRIAL = {
     .least_s = 0.02, .most_s = 0.25, .least = 5, .most = 200, .margin = 0.01};
 static const struct effort CPU_TRIAL = {
     .least_s = 0.1, .most_s = 0.3, .least = 5, .most = 500, .margin = 0.02};
-static const struct effort ROUND = {
-    .least_s = 0.02, .most_s = 0.1, .least = 3, .most = 200, .margin = 1};
 
-enum { RACE_ROUNDS = 7, MOST_ROUND_TRIPS = 101 };
+enum { MOST_ROUND_TRIPS = 101 };
 
 // A trial that is this much slower than the best gets only a sample or two.
 static const double HOPELESS = 1.5;
@@ -248,20 +247,6 @@ void measure_trial(struct harness *harness, const struct worker_request *request
     harness_finish(harness, &reply->run.build, err);
 }
 
-// Round 0 only warms up. Each starts with another candidate, so that drift favours none.
-static void time_rounds(struct device_task *task, struct plan *plans, struct executions *racers) {
-    FOR_EACH (racer, *racers)
-        reals_release(&racer->measurement.samples_ms);
-    for (size_t round = 0; round <= RACE_ROUNDS; round++)
-        for (size_t turn = 0; turn < racers->count && !task->err->kind; turn++) {
-            const size_t i = (round + turn) % racers->count;
-            task->harness->item = (int64_t)i;
-            const double ms = sampling_median(task, &plans[i], &ROUND);
-            if (round > 0)
-                reals_add(&racers->items[i].measurement.samples_ms, ms);
-        }
-}
-
 static void race(struct device_task *task, const struct worker_request *request, struct plan *plans,
                  struct worker_reply *reply) {
     struct executions *racers = &reply->racers;
@@ -279,9 +264,9 @@ static void race(struct device_task *task, const struct worker_request *request,
     }
     const struct host_times before = host_times_now();
     const bool by_events = sampling_uses_events(task);
-    time_rounds(task, plans, racers);
+    rounds_time(task, plans, racers);
     if (by_events != sampling_uses_events(task)) // the two clocks are never mixed
-        time_rounds(task, plans, racers);
+        rounds_time(task, plans, racers);
     const struct host_times after = host_times_now();
     host_load_judge(&before, &after, device_is_gpu(task->device) ? HOST_ONE_CORE : HOST_ALL_CORES,
                     &reply->run.disturbance);

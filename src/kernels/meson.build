@@ -41,6 +41,7 @@ kernels_sources = files(
   'quiet.c',
   'reduce/operator.c',
   'reduce/reduce.c',
+  'rounds.c',
   'sampling.c',
   'scan/scan.c',
   'selftest/selftest.c',

@@ -35,9 +35,10 @@ bool option_choice(const struct settings *options, const char *name, const char 
 #define ENTRY_REGISTERS(teams) "min(168, 512 // (RESIDENT * (" teams " + 1)) // 8 * 8)"
 #define CONSUMER_REGISTERS(teams)                                                                  \
     "min(240, (" ENTRY_REGISTERS(teams) " * (" teams " + 1) - 32) // " teams " // 8 * 8)"
-// The teams share a tile's rows. The assembler wants one wgmma to fit the registers at entry.
-#define WGMMA_RULES                                                                                \
-    "TILE_M % (64 * TEAMS) == 0", ("TILE_N // 2 + 32 <= " ENTRY_REGISTERS("TEAMS")),               \
+#define TEAMS_SHARE_ROWS "TILE_M % (64 * TEAMS) == 0"
+// The assembler wants one wgmma to fit the registers at entry.
+#define WGMMA_REGISTER_RULES                                                                       \
+    ("TILE_N // 2 + 32 <= " ENTRY_REGISTERS("TEAMS")),                                             \
         ("TILE_M * TILE_N // (128 * TEAMS) + 32 <= " CONSUMER_REGISTERS("TEAMS"))
 
 // What the GEMM kernels need of their parameters, for `gemm` and for `net`.

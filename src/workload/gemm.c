@@ -150,7 +150,8 @@ static const struct parameter_spec BULK[] = {
 };
 
 static const char *const BULK_RULES[] = {
-    WGMMA_RULES,
+    TEAMS_SHARE_ROWS " or (TILE_M == 192 and TILE_N == 256 and TEAMS == 2)",
+    WGMMA_REGISTER_RULES,
     "2 * 128 * (TILE_M + TILE_N) + 8192 * TEAMS <= " PIPELINE_BYTES,
     BULK_COUNT_RULE,
     NULL,

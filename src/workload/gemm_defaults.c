@@ -97,6 +97,8 @@ static const struct candidate HALVES[] = {
     // Taken from the row above, with a dearer step, so it wins only where it covers C better.
     {BULK(192, 128, 3, 1), {882, 10, 1, 1, 0.0309, 0.321}},
     {BULK(128, 256, 2, 1), {1480, 10.9, 1, 1, 0.0289, 0.45}},
+    // From the row above and five large shapes, on which it gains 2 to 6% unless it covers C worse.
+    {BULK(192, 256, 2, 1), {4200, 15.83, 1, 1, 0.0289, 0.45}},
     {0},
 };
 
@@ -190,13 +192,26 @@ static double steps_of(const struct shape *shape, const struct candidate *candid
     return (double)steps * (1 + SCALAR_LOAD_SHARE * scalar);
 }
 
+// What the busiest compute unit has to do, in whole tiles.
+static double tiles_per_unit(const struct shape *shape, const struct candidate *candidate,
+                             uint64_t split) {
+    const uint64_t per_product =
+        ceil_div(shape->a.lines, candidate->tile_m) * ceil_div(shape->b.lines, candidate->tile_n);
+    const double parts = shape->batch * (double)split;
+    const double rounds = ceil(parts * (double)per_product / shape->units);
+    const bool has_short_tiles = candidate->tile_m == 192 && candidate->tile_n == 256;
+    if (!has_short_tiles || parts > 1)
+        return rounds;
+    // The last rounds have tiles of two blocks of 64 rows, rather than three.
+    const uint64_t blocks = ceil_div(shape->a.lines, 64) * ceil_div(shape->b.lines, 256);
+    return fmax(ceil((double)blocks / shape->units), 2 * rounds) / 3;
+}
+
 // Work, latency and memory each bound the time, and they overlap only in part.
 static double multiply_ns(const struct shape *shape, const struct candidate *candidate,
                           uint64_t split) {
     const struct costs *costs = &candidate->costs;
-    const uint64_t per_product =
-        ceil_div(shape->a.lines, candidate->tile_m) * ceil_div(shape->b.lines, candidate->tile_n);
-    const double tiles = ceil(shape->batch * (double)per_product * (double)split / shape->units);
+    const double tiles = tiles_per_unit(shape, candidate, split);
     const double steps = steps_of(shape, candidate, split);
     const double stored = results_of(shape) * (double)split / shape->units;
     const double result = shape->c_is_aligned ? costs->result : costs->ragged_result;

@@ -100,7 +100,8 @@ static const struct parameter_spec TOWER[] = {
     {0},
 };
 static const char *const TOWER_RULES[] = {
-    WGMMA_RULES,
+    TEAMS_SHARE_ROWS,
+    WGMMA_REGISTER_RULES,
     "2 * (288 * TILE_N + 32 * (TILE_M + 2 * ceil((side + 2) / 8) * 8)) <= " PIPELINE_BYTES,
     "(2 * blocks + 1) * batch * ceil(side * (side + 1) / TILE_M) * ceil(filters / TILE_N) < 2 ** "
     "31",

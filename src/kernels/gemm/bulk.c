@@ -5,7 +5,7 @@
 #include "kernels/hopper.h"
 
 // These are the sizes of gemm_bulk.cl and its consumers.
-enum { ROW_BYTES = 128, PARCEL_ROWS = 16, TEAM_WARPS = 4, MAP_BYTES = 128 };
+enum { ROW_BYTES = 128, BLOCK_ROWS = 64, PARCEL_ROWS = 16, TEAM_WARPS = 4, MAP_BYTES = 128 };
 
 enum {
     // With more, the first stage of a short product arrives later.
@@ -21,6 +21,9 @@ struct pipeline {
     uint64_t tile_m, tile_n, tile_k;
     uint64_t teams, resident, split;
     uint64_t groups;
+    bool shares_block;
+    uint64_t full_rows, short_rows; // of tiles
+    uint64_t a_box_lines;
     uint64_t outbox_bytes;
     bool c_is_mapped;
 };
@@ -37,6 +40,17 @@ static uint64_t groups_for(const struct pipeline *pipeline, uint64_t tiles, uint
     return units * pipeline->resident;
 }
 
+// Tiles with a shared block are so large that the last round would often leave many work-groups
+// idle. So this makes as many rows of tiles as the rounds have room for, and the last ones short.
+static void shorten_rows(struct pipeline *pipeline, uint64_t lines, uint64_t tiles_in_row) {
+    const uint64_t blocks = ceil_div(lines, BLOCK_ROWS);
+    const uint64_t short_blocks = pipeline->tile_m / BLOCK_ROWS - 1;
+    const uint64_t room = round_up(pipeline->full_rows * tiles_in_row, pipeline->groups);
+    const uint64_t rows = MIN(room / tiles_in_row, ceil_div(blocks, short_blocks));
+    pipeline->full_rows = blocks - MIN(blocks, rows * short_blocks);
+    pipeline->short_rows = rows - pipeline->full_rows;
+}
+
 static struct pipeline pipeline_of(const struct device_task *task, const struct settings *params,
                                    const struct product *product) {
     struct pipeline pipeline = {.of_halves = task->precision->bytes == 2,
@@ -45,19 +59,25 @@ static struct pipeline pipeline_of(const struct device_task *task, const struct 
                                 .tile_k = ROW_BYTES / task->precision->bytes,
                                 .resident = settings_size(params, "RESIDENT")};
     pipeline.split = MIN(settings_size(params, "SPLIT_K"), ceil_div(product->k, pipeline.tile_k));
-    const uint64_t tiles = product->batch * pipeline.split *
-                           ceil_div(product->a.lines, pipeline.tile_m) *
-                           ceil_div(product->b.lines, pipeline.tile_n);
+    pipeline.full_rows = ceil_div(product->a.lines, pipeline.tile_m);
+    const uint64_t tiles_in_row =
+        product->batch * pipeline.split * ceil_div(product->b.lines, pipeline.tile_n);
+    const uint64_t tiles = pipeline.full_rows * tiles_in_row;
     pipeline.groups = groups_for(&pipeline, tiles, task->device->compute_units);
     if (pipeline.of_halves) {
         pipeline.teams = settings_size(params, "TEAMS");
-        pipeline.outbox_bytes = pipeline.teams * TEAM_WARPS * PARCEL_ROWS * ROW_BYTES;
         pipeline.c_is_mapped =
             pipeline.split == 1 && product->b.lines % 8 == 0 && tiles > pipeline.groups;
+        pipeline.shares_block = pipeline.tile_m / BLOCK_ROWS % pipeline.teams != 0;
+        pipeline.outbox_bytes = pipeline.teams * TEAM_WARPS * PARCEL_ROWS * ROW_BYTES;
     } else {
         const uint64_t per_warp = settings_size(params, "WARP_M") * settings_size(params, "WARP_N");
         pipeline.teams = pipeline.tile_m * pipeline.tile_n / per_warp / TEAM_WARPS;
     }
+    if (pipeline.shares_block)
+        shorten_rows(&pipeline, product->a.lines, tiles_in_row);
+    const bool in_one_box = product->a.k_fast && pipeline.short_rows == 0;
+    pipeline.a_box_lines = in_one_box ? pipeline.tile_m : pipeline.tile_k;
     return pipeline;
 }
 
@@ -75,6 +95,10 @@ static struct program *build(struct device_task *task, const struct settings *pa
     settings_set_size(&defines, "SPLIT_K", pipeline->split);
     settings_set_size(&defines, "TEAMS", pipeline->teams);
     settings_set_size(&defines, "GROUPS", pipeline->groups);
+    settings_set_size(&defines, "SHARES_BLOCK", pipeline->shares_block);
+    settings_set_size(&defines, "FULL_ROWS", pipeline->full_rows);
+    settings_set_size(&defines, "SHORT_ROWS", pipeline->short_rows);
+    settings_set_size(&defines, "A_BOX_LINES", pipeline->a_box_lines);
     settings_set_size(&defines, "STAGES", stages_of(pipeline));
     settings_set_size(&defines, "OUTBOX_BYTES", pipeline->outbox_bytes);
     settings_set_size(&defines, "C_IS_MAPPED", pipeline->c_is_mapped);
@@ -91,10 +115,10 @@ static struct buffer *add_maps(struct device_task *task, const struct product *p
         [MAP_A] = operand_matrix(&product->a, product->k),
         [MAP_B] = operand_matrix(&product->b, product->k),
         [MAP_C] = {.buffer = product->c, .rows = product->a.lines, .columns = n, .pitch = n}};
-    const uint64_t box_rows[MAP_COUNT] = {
-        [MAP_A] = product->a.k_fast ? pipeline->tile_m : pipeline->tile_k,
-        [MAP_B] = product->b.k_fast ? pipeline->tile_n : pipeline->tile_k,
-        [MAP_C] = PARCEL_ROWS};
+    const uint64_t box_rows[MAP_COUNT] = {[MAP_A] = pipeline->a_box_lines,
+                                          [MAP_B] = product->b.k_fast ? pipeline->tile_n
+                                                                      : pipeline->tile_k,
+                                          [MAP_C] = PARCEL_ROWS};
     struct plan *setup = plan_setup(plan);
     struct buffer *maps =
         plan_scratch(setup, "tensor maps", (uint64_t)MAP_COUNT * MAP_BYTES, task->err);

@@ -6,12 +6,16 @@
 // operand's steps are contiguous. Otherwise it is one step of a panel of lines, and the panels follow
 // each other. The copy engine puts the 16 bytes at place p of row r at place p ^ r % 8, which spreads
 // them over the banks, and fills what overhangs a matrix with zeros.
-//   SPLIT_K  tiles that share one part of C, each summing a part of k; at most one for each stage
-//   GROUPS   work-groups in the grid
+//   SPLIT_K      tiles that share one part of C, each summing a part of k; at most one for each stage
+//   GROUPS       work-groups in the grid
+//   FULL_ROWS    rows of tiles that are TILE_M high
+//   SHORT_ROWS   rows of tiles below those, which are lower by A_BOX_LINES
+//   A_BOX_LINES  lines of A that one copy brings
 //
 // A large product of halves runs at the card's power limit, so whatever spares memory traffic raises the
 // clock. Its bands of tiles and its steps of k are therefore both swept back and forth: each sweep starts
-// with the operands that the last one left in the cache.
+// with the operands that the last one left in the cache. The largest tiles also stream what no later tile
+// reads: it leaves the cache first, so that more of B stays. Smaller tiles gain nothing by that.
 
 #define ROW_BYTES 128
 #define TILE_K (ROW_BYTES / (uint)sizeof(stored))
@@ -19,13 +23,17 @@
 #define PANEL_BYTES (TILE_K * ROW_BYTES)
 #define A_BYTES (TILE_M * ROW_BYTES)
 #define STAGE_BYTES (A_BYTES + TILE_N * ROW_BYTES)
-#define TILES_M CEIL_DIV(M, TILE_M)
+#define TILES_M (FULL_ROWS + SHORT_ROWS)
 #define TILES_N CEIL_DIV(N, TILE_N)
 #define TILES (BATCH * SPLIT_K * TILES_M * TILES_N)
 #define OF_HALVES (sizeof(stored) == 2)
 #define SWEEPS_TURN (OF_HALVES && TILES > GROUPS)
 // Where all tiles run at once, the order only decides what neighbouring compute units share.
 #define BAND_ROWS (OF_HALVES && TILES <= GROUPS ? 4 : 8)
+#define CACHE_BYTES (50UL << 20)
+#define MATRIX_BYTES (((ulong)M * K + (ulong)N * K + (ulong)M * N) * sizeof(stored))
+#define STREAMS_C (SHARES_BLOCK && SWEEPS_TURN && MATRIX_BYTES > CACHE_BYTES)
+#define STREAMS_A (STREAMS_C && BAND_ROWS * TILES_N <= GROUPS) // one round takes a whole band
 
 // What gemm_maps.cl writes for the copy engine.
 struct tensor_maps {
@@ -34,18 +42,22 @@ struct tensor_maps {
 
 struct bulk_tile {
     uint row, column, product;
+    bool is_short;
     uint part;        // of the batch and of k
     uint first, last; // its stages are those from `first` up to `last`, in units of TILE_K
 };
 
 INLINE struct bulk_tile bulk_tile_at(uint index) {
     const uint2 place = tile_of(index % (TILES_M * TILES_N), TILES_M, TILES_N, BAND_ROWS);
-    const bool sweeps_back = SWEEPS_TURN && place.x / BAND_ROWS % 2;
+    const bool sweeps_back = SWEEPS_TURN && !STREAMS_A && place.x / BAND_ROWS % 2;
+    const bool is_short = SHORT_ROWS > 0 && place.x >= FULL_ROWS;
+    const uint short_rows_above = is_short ? place.x - FULL_ROWS : 0;
     const uint part = index / (TILES_M * TILES_N), share = part % SPLIT_K;
     const ulong stages = CEIL_DIV(K, TILE_K);
-    const struct bulk_tile tile = {.row = place.x * TILE_M,
+    const struct bulk_tile tile = {.row = place.x * TILE_M - short_rows_above * A_BOX_LINES,
                                    .column = (sweeps_back ? TILES_N - 1 - place.y : place.y) * TILE_N,
                                    .product = part / SPLIT_K,
+                                   .is_short = is_short,
                                    .part = part,
                                    .first = stages * share / SPLIT_K,
                                    .last = stages * (share + 1) / SPLIT_K};
@@ -57,34 +69,57 @@ INLINE uint swizzled(uint row, uint place) { return row * ROW_BYTES + (place ^ r
 // An earlier launch wrote the maps, and nothing changes them, so they need no fence here, which takes 4 us.
 INLINE void prefetch_map(global const uint *map) { asm volatile("prefetch.tensormap [%0];" ::"l"(map)); }
 
-// Naming the target shared::cta takes PTX 8.6. That keeps out older drivers, which get a map's strides wrong.
-INLINE void copy_box(struct ring ring, uint to, global const uint *map, uint x, uint y, uint product) {
-    asm volatile(HOPPER_ONLY "cp.async.bulk.tensor.3d.shared::cta.global.mbarrier::complete_tx::bytes "
-                             "[%0], [%1, {%2, %3, %4}], [%5];\n"
-                 ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(product), "r"(full_barrier(ring)) : "memory");
+// Marks the data of an access as the first to leave the cache. Other accesses must carry no policy at all:
+// one that says evict_normal makes a product up to a third slower.
+INLINE ulong evict_first(void) {
+    ulong policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    return policy;
 }
 
-INLINE void copy_operand(struct ring ring, uint to, global const uint *map, bool k_fast, uint lines, uint line,
-                         uint step, uint product) {
-    if (k_fast) {
-        copy_box(ring, to, map, step, line, product);
-        return;
-    }
-    UNROLLED for (uint panel = 0; panel < lines / PANEL_LINES; panel++)
-        copy_box(ring, to + panel * PANEL_BYTES, map, line + panel * PANEL_LINES, step, product);
+// How the producer fetches A or B.
+struct operand {
+    global const uint *map;
+    bool k_fast, streams;
+    uint box_lines, most_lines;
+};
+
+// Naming the target shared::cta takes PTX 8.6. That keeps out older drivers, which get a map's strides wrong.
+#define COPY_BOX HOPPER_ONLY "cp.async.bulk.tensor.3d.shared::cta.global.mbarrier::complete_tx::bytes"
+
+INLINE void copy_box(struct ring ring, uint to, struct operand operand, uint line, uint step, uint product) {
+    const uint x = operand.k_fast ? step : line;
+    const uint y = operand.k_fast ? line : step;
+    const uint full = full_barrier(ring);
+    if (operand.streams)
+        asm volatile(COPY_BOX ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;\n"
+                     ::"r"(to), "l"(operand.map), "r"(x), "r"(y), "r"(product), "r"(full), "l"(evict_first()) : "memory");
+    else
+        asm volatile(COPY_BOX " [%0], [%1, {%2, %3, %4}], [%5];\n"
+                     ::"r"(to), "l"(operand.map), "r"(x), "r"(y), "r"(product), "r"(full) : "memory");
+}
+
+INLINE void copy_operand(struct ring ring, uint to, struct operand operand, uint lines, uint line, uint step,
+                         uint product) {
+    UNROLLED for (uint done = 0; done < operand.most_lines; done += operand.box_lines)
+        if (done < lines)
+            copy_box(ring, to + done * ROW_BYTES, operand, line + done, step, product);
 }
 
 INLINE void produce(struct ring ring, uint stages, global const struct tensor_maps *maps) {
+    const struct operand a = {maps->a, A_K_FAST, STREAMS_A, A_BOX_LINES, TILE_M};
+    const struct operand b = {maps->b, B_K_FAST, false, B_K_FAST ? TILE_N : PANEL_LINES, TILE_N};
     for (uint index = get_group_id(0); index < TILES; index += GROUPS) {
         const struct bulk_tile tile = bulk_tile_at(index);
         const bool sweeps_back = SWEEPS_TURN && index / GROUPS % 2;
+        const uint height = tile.is_short ? TILE_M - A_BOX_LINES : TILE_M;
         _Pragma("unroll 1") for (uint turn = 0; turn < tile.last - tile.first; turn++) {
             const uint step = (sweeps_back ? tile.last - 1 - turn : tile.first + turn) * TILE_K;
             const uint stage = stages + ring.stage * STAGE_BYTES;
             await_empty(ring);
-            expect_bytes(ring, STAGE_BYTES);
-            copy_operand(ring, stage, maps->a, A_K_FAST, TILE_M, tile.row, step, tile.product);
-            copy_operand(ring, stage + A_BYTES, maps->b, B_K_FAST, TILE_N, tile.column, step, tile.product);
+            expect_bytes(ring, (height + TILE_N) * ROW_BYTES);
+            copy_operand(ring, stage, a, height, tile.row, step, tile.product);
+            copy_operand(ring, stage + A_BYTES, b, TILE_N, tile.column, step, tile.product);
             ring = next_stage(ring);
         }
     }
