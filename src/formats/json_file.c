@@ -35,8 +35,16 @@ json_t *json_file_read(const char *path, enum json_file_limit limit, struct erro
     return document;
 }
 
+// The pieces are a few bytes long, so a call of fwrite for each would take a third of the time.
+static int write_piece(const char *bytes, size_t count, void *stream) {
+    for (size_t i = 0; i < count; i++)
+        if (putc_unlocked(bytes[i], stream) == EOF)
+            return -1;
+    return 0;
+}
+
 void json_file_write(FILE *stream, const json_t *document) {
     // ASCII, because a terminal obeys some control characters that JSON allows.
-    json_dumpf(document, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    json_dump_callback(document, write_piece, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     fputc('\n', stream);
 }
