@@ -143,6 +143,10 @@ TEST(a_trend_marks_changes_of_driver) {
     assert_true(json_is_false(at(points, "1.driver_changed")));
     assert_true(json_is_true(at(points, "2.driver_changed")));
     assert_contains(shell(0, "clscope history 1 --trend"), "2.00x as slow");
+    const json_t *trend = at(clscope(0, "history 1 --trend"), "trends.0");
+    assert_near(number_at(trend, "run_count"), 3, 0);
+    assert_near(number_at(trend, "latest_ms"), 20.2, 1e-9);
+    assert_near(number_at(trend, "best_ms"), 10, 1e-9);
 }
 
 TEST(history_filters_and_sorts) {

@@ -66,27 +66,37 @@ static struct integers written_without_namesake(const struct fingerprints *print
     return places;
 }
 
+// What the pairs of outputs have shown so far.
+struct pairing {
+    bool has_pair;
+    const struct fingerprint *changed; // the first that differs, on the second side
+};
+
+static void add_pair(struct pairing *pairing, const struct fingerprint *one,
+                     const struct fingerprint *other) {
+    pairing->has_pair = true;
+    if (!pairing->changed && !are_alike(one, other))
+        pairing->changed = other;
+}
+
 struct value fingerprints_differ(const struct fingerprints *a, const struct fingerprints *b,
                                  struct label *name) {
+    struct pairing pairing = {0};
+    FOR_EACH (one, *a) {
+        const struct fingerprint *namesake = find_named(b, one->name);
+        if (namesake)
+            add_pair(&pairing, one, namesake);
+    }
     struct integers only_a = written_without_namesake(a, b);
     struct integers only_b = written_without_namesake(b, a);
     const bool all_pair = only_a.count == only_b.count;
-    const struct fingerprint *changed = NULL;
-    bool has_pair = false;
-    size_t renamed = 0;
-    FOR_EACH (one, *a) {
-        const struct fingerprint *other = find_named(b, one->name);
-        if (!other && !one->is_untouched && all_pair && renamed < only_b.count)
-            other = &b->items[only_b.items[renamed++]];
-        has_pair |= other != NULL;
-        if (other && !changed && !are_alike(one, other))
-            changed = other;
-    }
+    for (size_t i = 0; all_pair && i < only_a.count; i++)
+        add_pair(&pairing, &a->items[only_a.items[i]], &b->items[only_b.items[i]]);
     integers_release(&only_a);
     integers_release(&only_b);
-    if (changed) {
-        *name = label_of("%s", changed->name);
+    if (pairing.changed) {
+        *name = label_of("%s", pairing.changed->name);
         return value_bool(true);
     }
-    return has_pair && all_pair ? value_bool(false) : value_none();
+    return pairing.has_pair && all_pair ? value_bool(false) : value_none();
 }
