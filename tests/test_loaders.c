@@ -132,10 +132,19 @@ TEST(pocl_is_known_by_its_nickname) {
     assert_int_equal(count_at(clscope(0, "devices -d PoCL"), "devices"), 1);
 }
 
+TEST(a_copy_with_an_unusable_tracer_is_warned_of) {
+    assert_null(strstr(shell(0, "clscope doctor --json"), "\"tracer\""));
+    // Leaving the tracer out would not do, since this machine may have one installed.
+    shell(0, "mkdir a:b && cp \"$CLSCOPE\" \"${CLSCOPE%%/*}/libclscope-tracer.so\" a:b");
+    const char *report = shell(0, "./a:b/clscope doctor");
+    assert_contains(report, "has a colon");
+    assert_contains(report, "cannot trace");
+}
+
 RUN_TESTS(CASE(a_loaders_own_vendors_folder_is_read), CASE(a_driver_may_stand_in_the_loaders_place),
           CASE(a_cache_folder_is_blamed_only_if_a_fresh_one_helps),
           CASE(a_variable_or_a_limit_is_blamed_if_the_driver_works_without_it),
           CASE(a_malformed_name_of_a_driver_is_named),
           CASE(a_driver_that_needs_a_newer_library_than_another_has_loaded_is_explained),
           CASE(advice_on_a_missed_driver_suits_the_loader_and_the_file),
-          CASE(pocl_is_known_by_its_nickname))
+          CASE(pocl_is_known_by_its_nickname), CASE(a_copy_with_an_unusable_tracer_is_warned_of))

@@ -4,6 +4,7 @@
 #include "jobs/doctor/drivers.h"
 #include "jobs/doctor/loader_checks.h"
 #include "jobs/doctor/machine.h"
+#include "jobs/program/program.h"
 #include "jobs/worker_requests.h"
 
 #include <stdio.h>
@@ -95,6 +96,17 @@ static void check_together(struct job *job, const struct installation *installat
                reply->listing.clash.length ? "; " : "", text_get(&reply->listing.clash));
 }
 
+static void check_tracer(struct checks *checks) {
+    struct error missing = {0};
+    free(program_find_tracer(&missing));
+    const struct check_spec spec = {
+        .name = "tracer",
+        .status = CHECK_WARN,
+        .advice = "Install clscope again. Until then it cannot trace or tune other programs."};
+    if (missing.kind)
+        checks_add(checks, &spec, "%s", missing.message);
+}
+
 bool installation_step(struct job *job, struct installation *installation) {
     poll_listing(&installation->by_loader);
     poll_listing(&installation->together);
@@ -116,6 +128,7 @@ bool installation_step(struct job *job, struct installation *installation) {
         text_free(&advice);
     }
     doctor_check_machine(checks, &job->listing, "");
+    check_tracer(checks);
     return true;
 }
 

@@ -50,9 +50,7 @@ bool program_was_interrupted(void) {
     return interrupted;
 }
 
-// Beside the executable in a build folder, or in an installation, which may have been moved. The
-// caller frees it.
-static char *find_tracer(struct error *err) {
+char *program_find_tracer(struct error *err) {
     static const char *const PLACES[] = {".", CLSCOPE_TRACER_FROM_BINDIR, TRACER_INSTALLED_FOLDER};
     char *own = realpath("/proc/self/exe", NULL);
     char *folder = files_folder_of(own ? own : "/");
@@ -163,7 +161,7 @@ bool program_start(struct traced_program *program, const struct request *request
     struct stat info;
     if (request->directory && (stat(request->directory, &info) != 0 || !S_ISDIR(info.st_mode)))
         return FAIL(err, ERROR_USAGE, "--directory: there is no folder %s", request->directory);
-    char *tracer = setup->socket_name || setup->orders_folder ? find_tracer(err) : NULL;
+    char *tracer = setup->socket_name || setup->orders_folder ? program_find_tracer(err) : NULL;
     const int cause = err->kind ? 0 : spawn(program, request, tracer, setup);
     free(tracer);
     if (cause) {

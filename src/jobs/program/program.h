@@ -23,6 +23,10 @@ struct program_setup {
     const char *orders_folder; // for captures and winners
 };
 
+// The tracer's path, which the caller frees. It lies beside the executable in a build folder, or in
+// an installation, which may have been moved.
+char *program_find_tracer(struct error *err);
+
 // Where it cannot be started, that is the error, and its exit status says why.
 bool program_start(struct traced_program *program, const struct request *request,
                    const struct program_setup *setup, struct error *err);
