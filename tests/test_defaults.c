@@ -3,6 +3,7 @@
 
 #include "model/params.h"
 #include "probe/hopper_ptx.h"
+#include "workload/gemm_grid.h"
 
 static struct device gpu_of(uint64_t nvidia_arch) {
     return (struct device){.type = "GPU",
@@ -52,7 +53,8 @@ TEST(the_default_follows_the_shape) {
         {"size=4096 precision=fp16", "bulk TILE_M=192 TILE_N=256"},
         {"size=8192 precision=fp16", "bulk TILE_M=192 TILE_N=256"},
         {"size=3072 precision=fp16", "bulk TILE_M=128 TILE_N=192"},
-        {"size=2048 precision=fp16", "bulk TILE_M=128 TILE_N=256"},
+        {"size=2048x2048x8192 precision=fp16", "bulk TILE_M=128 TILE_N=256"},
+        {"size=2048x4096x4096 precision=fp16", "bulk TILE_M=128 TILE_N=256"},
         {"size=4096 precision=fp64", "bulk_fp64 TILE_M=128 TILE_N=128"},
         {"size=1x8192x8192", "TILE_M=8 "},
         {"size=8 batch=20000", "REG_M=4 REG_N=4"},
@@ -68,6 +70,29 @@ TEST(the_default_follows_the_shape) {
 
 static uint64_t random_size(struct rng *rng, size_t most_bits) {
     return 1 + rng_below(rng, (size_t)1 << rng_below(rng, most_bits + 1));
+}
+
+// It deals the tiles out as the kernel does.
+TEST(uneven_rows_cover_c_and_their_busiest_group_is_known) {
+    const struct uneven_grid square = gemm_grid_uneven(4096, 16, 132);
+    assert_int_equal(square.groups, 128);
+    assert_int_equal(square.full_rows, 16);
+    assert_int_equal(square.short_rows, 8);
+    struct rng rng = rng_make(2);
+    for (size_t i = 0; i < rounds(2000); i++) {
+        const uint64_t m = random_size(&rng, 15);
+        const uint64_t tiles_in_row = random_size(&rng, 7);
+        const uint64_t units = 1 + rng_below(&rng, 144);
+        const struct uneven_grid grid = gemm_grid_uneven(m, tiles_in_row, units);
+        assert_in_range(192 * grid.full_rows + 128 * grid.short_rows, m, m + 127);
+        const uint64_t tiles = (grid.full_rows + grid.short_rows) * tiles_in_row;
+        assert_in_range(grid.groups, 1, MIN(tiles, units));
+        uint64_t first_groups_blocks = 0;
+        for (uint64_t tile = 0; tile < tiles; tile += grid.groups)
+            first_groups_blocks += tile < grid.full_rows * tiles_in_row ? 3 : 2;
+        assert_int_equal(first_groups_blocks, 3 * grid.full_rounds + 2 * grid.short_rounds);
+        assert_true(first_groups_blocks <= 3 * ceil_div(ceil_div(m, 192) * tiles_in_row, units));
+    }
 }
 
 TEST(every_shape_has_a_default_that_a_search_would_try) {
@@ -124,5 +149,6 @@ TEST(hidden_ptx_is_uncovered) {
 }
 
 RUN_TESTS(CASE(the_default_follows_the_shape),
+          CASE(uneven_rows_cover_c_and_their_busiest_group_is_known),
           CASE(every_shape_has_a_default_that_a_search_would_try),
           CASE(parameters_of_earlier_defaults_still_apply), CASE(hidden_ptx_is_uncovered))

@@ -5,7 +5,8 @@
 
 #include <unistd.h>
 
-enum { REST_US = 200000 }; // after which a GPU has its full clock again
+// After a rest of 0.2 s, a GPU has its full clock again.
+enum { REST_NAPS = 10, NAP_US = 20000 };
 
 // A GPU whose first racer takes this much longer under load than when rested is at its power cap.
 static const double CAPPED_SLOWING = 1.05;
@@ -26,9 +27,17 @@ static const struct schedule INTERLEAVED = {
 // that needs the fewest cycles would win, however much power it takes. In these turns each racer
 // earns its own clock, as it does in a run.
 static const struct schedule APART = {
-    .rounds = 3,
+    .rounds = 4,
     .rests = true,
     .turn = {.warm_s = 0.1, .least_s = 0.15, .most_s = 0.2, .least = 3, .most = 2000, .margin = 1}};
+
+// Each announcement renews the deadline, and the first takes the device, so that it does rest.
+static void rest(struct device_task *task) {
+    for (size_t nap = 0; nap < REST_NAPS; nap++) {
+        device_task_announce(task, ACTIVITY_TIME);
+        usleep(NAP_US);
+    }
+}
 
 static double time_turn(struct device_task *task, struct plan *plans, size_t racer,
                         const struct effort *effort) {
@@ -36,16 +45,22 @@ static double time_turn(struct device_task *task, struct plan *plans, size_t rac
     return sampling_median(task, &plans[racer], effort);
 }
 
-// Each round starts with another racer, so that drift favours none.
+// Every other round is the one before it backwards, so that drift favours no racer. Each such pair
+// starts with another racer.
+static size_t racer_at(size_t round, size_t turn, size_t count) {
+    const size_t place = round % 2 ? count - 1 - turn : turn;
+    return (round / 2 + place) % count;
+}
+
 static void time_schedule(struct device_task *task, struct plan *plans, struct executions *racers,
                           const struct schedule *schedule) {
     FOR_EACH (racer, *racers)
         reals_release(&racer->measurement.samples_ms);
-    for (size_t round = 1; round <= schedule->rounds; round++)
+    for (size_t round = 0; round < schedule->rounds; round++)
         for (size_t turn = 0; turn < racers->count && !task->err->kind; turn++) {
-            const size_t racer = (round + turn) % racers->count;
+            const size_t racer = racer_at(round, turn, racers->count);
             if (schedule->rests)
-                usleep(REST_US);
+                rest(task);
             const double ms = time_turn(task, plans, racer, &schedule->turn);
             reals_add(&racers->items[racer].measurement.samples_ms, ms);
         }
@@ -56,7 +71,7 @@ void rounds_time(struct device_task *task, struct plan *plans, struct executions
         return;
     const bool may_be_capped = device_is_gpu(task->device) && racers->count > 1;
     if (may_be_capped)
-        usleep(REST_US);
+        rest(task);
     // Every racer's first turn only warms up.
     const double rested_ms = time_turn(task, plans, 0, &INTERLEAVED.turn);
     for (size_t racer = 1; racer < racers->count && !task->err->kind; racer++)

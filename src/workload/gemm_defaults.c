@@ -5,6 +5,7 @@
 #include "model/params.h"
 #include "model/precision.h"
 #include "workload/gemm.h"
+#include "workload/gemm_grid.h"
 
 #include <math.h>
 
@@ -17,6 +18,9 @@ static const double COMBINE_NS = 9000, COMBINE_NS_PER_SUM = 0.001, COMBINE_NS_PE
 static const double ALIGN_NS = 9000, ALIGN_BYTES_PER_NS = 2000;
 // What a step costs more where its operands are loaded one element at a time.
 static const double SCALAR_LOAD_SHARE = 0.2;
+// What a short tile of gemm_grid.h costs, of a full one. That is a little more than a 128 x 256
+// tile.
+static const double SHORT_TILE_SHARE = 0.7;
 
 // What one compute unit takes.
 struct costs {
@@ -98,7 +102,7 @@ static const struct candidate HALVES[] = {
     {BULK(192, 128, 3, 1), {882, 10, 1, 1, 0.0309, 0.321}},
     {BULK(128, 256, 2, 1), {1480, 10.9, 1, 1, 0.0289, 0.45}},
     // From the row above and five large shapes, on which it gains 2 to 6% unless it covers C worse.
-    {BULK(192, 256, 2, 1), {4200, 15.83, 1, 1, 0.0289, 0.45}},
+    {BULK(192, 256, 2, 1), {4200, 15.6, 1, 1, 0.0289, 0.45}},
     {0},
 };
 
@@ -195,16 +199,17 @@ static double steps_of(const struct shape *shape, const struct candidate *candid
 // What the busiest compute unit has to do, in whole tiles.
 static double tiles_per_unit(const struct shape *shape, const struct candidate *candidate,
                              uint64_t split) {
-    const uint64_t per_product =
-        ceil_div(shape->a.lines, candidate->tile_m) * ceil_div(shape->b.lines, candidate->tile_n);
+    const uint64_t tiles_in_row = ceil_div(shape->b.lines, candidate->tile_n);
     const double parts = shape->batch * (double)split;
-    const double rounds = ceil(parts * (double)per_product / shape->units);
     const bool has_short_tiles = candidate->tile_m == 192 && candidate->tile_n == 256;
-    if (!has_short_tiles || parts > 1)
-        return rounds;
-    // The last rounds have tiles of two blocks of 64 rows, rather than three.
-    const uint64_t blocks = ceil_div(shape->a.lines, 64) * ceil_div(shape->b.lines, 256);
-    return fmax(ceil((double)blocks / shape->units), 2 * rounds) / 3;
+    // In a batch, one work-group may get a full tile in every round.
+    if (has_short_tiles && parts == 1) {
+        const struct uneven_grid grid =
+            gemm_grid_uneven(shape->a.lines, tiles_in_row, (uint64_t)shape->units);
+        return (double)grid.full_rounds + SHORT_TILE_SHARE * (double)grid.short_rounds;
+    }
+    const uint64_t per_product = ceil_div(shape->a.lines, candidate->tile_m) * tiles_in_row;
+    return ceil(parts * (double)per_product / shape->units);
 }
 
 // Work, latency and memory each bound the time, and they overlap only in part.

@@ -5,6 +5,7 @@ workload_sources = files(
   'fold.c',
   'gemm.c',
   'gemm_defaults.c',
+  'gemm_grid.c',
   'net.c',
   'peak.c',
   'su3.c',

@@ -3,16 +3,13 @@
 #include "embedded.h"
 #include "kernels/gemm/steps.h"
 #include "kernels/hopper.h"
+#include "workload/gemm_grid.h"
 
 // These are the sizes of gemm_bulk.cl and its consumers.
-enum { ROW_BYTES = 128, BLOCK_ROWS = 64, PARCEL_ROWS = 16, TEAM_WARPS = 4, MAP_BYTES = 128 };
+enum { ROW_BYTES = 128, PARCEL_ROWS = 16, TEAM_WARPS = 4, MAP_BYTES = 128 };
 
-enum {
-    // With more, the first stage of a short product arrives later.
-    MOST_STAGES_OF_HALVES = 6,
-    // A grid of a multiple of this takes whole columns of a band in every round.
-    GRID_MULTIPLE = 8,
-};
+// With more, the first stage of a short product arrives later.
+enum { MOST_STAGES_OF_HALVES = 6 };
 
 enum map_index { MAP_A, MAP_B, MAP_C, MAP_COUNT };
 
@@ -28,27 +25,21 @@ struct pipeline {
     bool c_is_mapped;
 };
 
-// Leaves a few compute units idle where the tiles take no more rounds for it. Neighbouring units
-// then fetch the same operands at the same time, which saves the power that halves run short of.
-static uint64_t groups_for(const struct pipeline *pipeline, uint64_t tiles, uint64_t units) {
-    if (tiles <= units * pipeline->resident)
-        return tiles;
-    const uint64_t fewer = units / GRID_MULTIPLE * GRID_MULTIPLE;
-    const bool fewer_suffice = fewer > 0 && ceil_div(tiles, fewer) == ceil_div(tiles, units);
-    if (pipeline->of_halves && pipeline->resident == 1 && fewer_suffice)
-        return fewer;
-    return units * pipeline->resident;
-}
-
-// Tiles with a shared block are so large that the last round would often leave many work-groups
-// idle. So this makes as many rows of tiles as the rounds have room for, and the last ones short.
-static void shorten_rows(struct pipeline *pipeline, uint64_t lines, uint64_t tiles_in_row) {
-    const uint64_t blocks = ceil_div(lines, BLOCK_ROWS);
-    const uint64_t short_blocks = pipeline->tile_m / BLOCK_ROWS - 1;
-    const uint64_t room = round_up(pipeline->full_rows * tiles_in_row, pipeline->groups);
-    const uint64_t rows = MIN(room / tiles_in_row, ceil_div(blocks, short_blocks));
-    pipeline->full_rows = blocks - MIN(blocks, rows * short_blocks);
-    pipeline->short_rows = rows - pipeline->full_rows;
+static void choose_grid(struct pipeline *pipeline, uint64_t m, uint64_t tiles_in_row,
+                        uint64_t units) {
+    if (pipeline->shares_block) {
+        const struct uneven_grid grid = gemm_grid_uneven(m, tiles_in_row, units);
+        pipeline->groups = grid.groups;
+        pipeline->full_rows = grid.full_rows;
+        pipeline->short_rows = grid.short_rows;
+        return;
+    }
+    pipeline->full_rows = ceil_div(m, pipeline->tile_m);
+    const uint64_t tiles = pipeline->full_rows * tiles_in_row;
+    if (pipeline->of_halves && pipeline->resident == 1)
+        pipeline->groups = gemm_grid_groups(tiles, units);
+    else
+        pipeline->groups = MIN(tiles, units * pipeline->resident);
 }
 
 static struct pipeline pipeline_of(const struct device_task *task, const struct settings *params,
@@ -59,23 +50,21 @@ static struct pipeline pipeline_of(const struct device_task *task, const struct 
                                 .tile_k = ROW_BYTES / task->precision->bytes,
                                 .resident = settings_size(params, "RESIDENT")};
     pipeline.split = MIN(settings_size(params, "SPLIT_K"), ceil_div(product->k, pipeline.tile_k));
-    pipeline.full_rows = ceil_div(product->a.lines, pipeline.tile_m);
-    const uint64_t tiles_in_row =
-        product->batch * pipeline.split * ceil_div(product->b.lines, pipeline.tile_n);
-    const uint64_t tiles = pipeline.full_rows * tiles_in_row;
-    pipeline.groups = groups_for(&pipeline, tiles, task->device->compute_units);
     if (pipeline.of_halves) {
         pipeline.teams = settings_size(params, "TEAMS");
-        pipeline.c_is_mapped =
-            pipeline.split == 1 && product->b.lines % 8 == 0 && tiles > pipeline.groups;
-        pipeline.shares_block = pipeline.tile_m / BLOCK_ROWS % pipeline.teams != 0;
+        pipeline.shares_block = pipeline.tile_m / GEMM_BLOCK_ROWS % pipeline.teams != 0;
         pipeline.outbox_bytes = pipeline.teams * TEAM_WARPS * PARCEL_ROWS * ROW_BYTES;
     } else {
         const uint64_t per_warp = settings_size(params, "WARP_M") * settings_size(params, "WARP_N");
         pipeline.teams = pipeline.tile_m * pipeline.tile_n / per_warp / TEAM_WARPS;
     }
-    if (pipeline.shares_block)
-        shorten_rows(&pipeline, product->a.lines, tiles_in_row);
+    const uint64_t tiles_in_row =
+        product->batch * pipeline.split * ceil_div(product->b.lines, pipeline.tile_n);
+    choose_grid(&pipeline, product->a.lines, tiles_in_row, task->device->compute_units);
+    const uint64_t tiles = (pipeline.full_rows + pipeline.short_rows) * tiles_in_row;
+    pipeline.c_is_mapped = pipeline.of_halves && pipeline.split == 1 && product->b.lines % 8 == 0 &&
+                           tiles > pipeline.groups;
+    // Other boxes are squares, which for halves are one block high.
     const bool in_one_box = product->a.k_fast && pipeline.short_rows == 0;
     pipeline.a_box_lines = in_one_box ? pipeline.tile_m : pipeline.tile_k;
     return pipeline;

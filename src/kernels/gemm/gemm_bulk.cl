@@ -9,13 +9,14 @@
 //   SPLIT_K      tiles that share one part of C, each summing a part of k; at most one for each stage
 //   GROUPS       work-groups in the grid
 //   FULL_ROWS    rows of tiles that are TILE_M high
-//   SHORT_ROWS   rows of tiles below those, which are lower by A_BOX_LINES
+//   SHORT_ROWS   rows of tiles below those, which are lower by SHORTER_BY
 //   A_BOX_LINES  lines of A that one copy brings
 //
 // A large product of halves runs at the card's power limit, so whatever spares memory traffic raises the
 // clock. Its bands of tiles and its steps of k are therefore both swept back and forth: each sweep starts
-// with the operands that the last one left in the cache. The largest tiles also stream what no later tile
-// reads: it leaves the cache first, so that more of B stays. Smaller tiles gain nothing by that.
+// with the operands that the last one left in the cache. The largest tiles also stream C: it leaves the
+// cache first, so that more of B stays. They stream A too if a band fits in a round, since few tiles then come
+// back to it. Every round then reads all of B, so the bands need not turn. Smaller tiles gain nothing by this.
 
 #define ROW_BYTES 128
 #define TILE_K (ROW_BYTES / (uint)sizeof(stored))
@@ -23,6 +24,7 @@
 #define PANEL_BYTES (TILE_K * ROW_BYTES)
 #define A_BYTES (TILE_M * ROW_BYTES)
 #define STAGE_BYTES (A_BYTES + TILE_N * ROW_BYTES)
+#define SHORTER_BY 64 // A_BOX_LINES is the same where there are short rows
 #define TILES_M (FULL_ROWS + SHORT_ROWS)
 #define TILES_N CEIL_DIV(N, TILE_N)
 #define TILES (BATCH * SPLIT_K * TILES_M * TILES_N)
@@ -33,7 +35,7 @@
 #define CACHE_BYTES (50UL << 20)
 #define MATRIX_BYTES (((ulong)M * K + (ulong)N * K + (ulong)M * N) * sizeof(stored))
 #define STREAMS_C (SHARES_BLOCK && SWEEPS_TURN && MATRIX_BYTES > CACHE_BYTES)
-#define STREAMS_A (STREAMS_C && BAND_ROWS * TILES_N <= GROUPS) // one round takes a whole band
+#define STREAMS_A (STREAMS_C && BAND_ROWS * TILES_N <= GROUPS)
 
 // What gemm_maps.cl writes for the copy engine.
 struct tensor_maps {
@@ -54,7 +56,7 @@ INLINE struct bulk_tile bulk_tile_at(uint index) {
     const uint short_rows_above = is_short ? place.x - FULL_ROWS : 0;
     const uint part = index / (TILES_M * TILES_N), share = part % SPLIT_K;
     const ulong stages = CEIL_DIV(K, TILE_K);
-    const struct bulk_tile tile = {.row = place.x * TILE_M - short_rows_above * A_BOX_LINES,
+    const struct bulk_tile tile = {.row = place.x * TILE_M - short_rows_above * SHORTER_BY,
                                    .column = (sweeps_back ? TILES_N - 1 - place.y : place.y) * TILE_N,
                                    .product = part / SPLIT_K,
                                    .is_short = is_short,
@@ -112,7 +114,7 @@ INLINE void produce(struct ring ring, uint stages, global const struct tensor_ma
     for (uint index = get_group_id(0); index < TILES; index += GROUPS) {
         const struct bulk_tile tile = bulk_tile_at(index);
         const bool sweeps_back = SWEEPS_TURN && index / GROUPS % 2;
-        const uint height = tile.is_short ? TILE_M - A_BOX_LINES : TILE_M;
+        const uint height = tile.is_short ? TILE_M - SHORTER_BY : TILE_M;
         _Pragma("unroll 1") for (uint turn = 0; turn < tile.last - tile.first; turn++) {
             const uint step = (sweeps_back ? tile.last - 1 - turn : tile.first + turn) * TILE_K;
             const uint stage = stages + ring.stage * STAGE_BYTES;

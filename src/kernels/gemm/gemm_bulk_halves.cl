@@ -1,7 +1,7 @@
 // The consumers of gemm_bulk.cl for fp16. The teams share the tile's rows, in blocks of 64, and wgmma
 // reads both operands straight from the stages.
-//   SHARES_BLOCK  two teams have three blocks, so each takes half the columns of the last. For its products, such a
-//                 tile fetches a fifth less than one of two blocks. A short tile lacks that last block.
+//   SHARES_BLOCK  two teams have three blocks, so each takes half the columns of the last. Per multiplication,
+//                 such a tile fetches a fifth less than one of two blocks. A short tile lacks that last block.
 //
 // Results leave in parcels of 16 rows by 64 columns, through a place in the outbox that each warp has.
 //   C_IS_MAPPED   the copy engine stores the parcels of all but a work-group's last tile, while the warps go on
@@ -12,7 +12,7 @@
 #define PARCELS (BLOCKS * BLOCK_PARCELS) // of one warp, in its team's own blocks
 #define SHARED_COLUMNS 128 // of one team, in the shared block
 #define SHARED_PARCELS (SHARED_COLUMNS / 64)
-#define COVERED_ROWS (TILES_M * TILE_M - SHORT_ROWS * A_BOX_LINES)
+#define COVERED_ROWS (TILES_M * TILE_M - SHORT_ROWS * SHORTER_BY)
 
 // Where there are registers for it, a tile's results wait there as halves, and leave one parcel at a time
 // during the first half of the next tile. The tensor cores then need not wait for them.
