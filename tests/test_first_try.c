@@ -44,6 +44,16 @@ TEST(a_crash_points_to_the_sizes_that_were_assumed) {
     assert_contains(page, "`clscope check`");
 }
 
+TEST(two_names_in_one_option_are_refused_with_the_right_form) {
+    write_file("k.cl", "kernel void k(global int *x, global int *y, int m, int n) { *y = m + n; }");
+    assert_contains(text_at(clscope(2, "run k.cl --global n --set m=1,n=2"), "error.message"),
+                    "give each name its own --set");
+    const char *command = "run k.cl --global 1 --set m=1 --set n=2 --samples 1";
+    assert_contains(text_at(clscope(2, "%s --arg 'x=1, y=2'", command), "error.message"),
+                    "give each name its own --arg");
+    clscope(0, "%s --fill 'x=max(0,i==1)'", command);
+}
+
 #define MIRROR(attribute)                                                                          \
     attribute " kernel void k(global int *y, local int *tile) {\n"                                 \
               "    tile[get_local_id(0)] = y[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);\n"   \
@@ -110,6 +120,7 @@ TEST(an_interrupted_sweep_names_what_is_left) {
 RUN_TESTS(CASE(a_read_outside_a_buffer_names_that_buffer),
           CASE(one_element_before_the_start_shows_in_every_type),
           CASE(a_crash_points_to_the_sizes_that_were_assumed),
+          CASE(two_names_in_one_option_are_refused_with_the_right_form),
           CASE(local_memory_needs_a_known_work_group), CASE(a_renamed_output_is_still_compared),
           CASE(outputs_that_cannot_all_be_paired_are_not_said_to_agree),
           CASE(kernels_of_one_name_from_two_files_have_a_history_each),

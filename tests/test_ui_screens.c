@@ -91,6 +91,18 @@ TEST(one_key_measures_two_marked_runs_live) {
     assert_true(json_equal(at(runs, "1.params"), at(runs, "3.params")));
 }
 
+TEST(a_check_shows_its_faults_and_takes_no_room_from_names) {
+    write_file("neighbours.cl", "kernel void neighbours(global int *y, int m, int n) {\n"
+                                "    y[get_global_id(0) + m - 8] = n;\n}\n");
+    clscope(0, "run neighbours.cl --global 8 --set m=8 --set n=1 --samples 1");
+    clscope(3, "check neighbours.cl --global 8 --set m=9 --set n=1");
+    open_ui("clscope");
+    press("5", "check neighbours m=9 n=1");
+    press("Enter", "neighbours.cl:2: work-item 7 writes past the end");
+    quit("q");
+    assert_contains(shell(0, "clscope history --by problem"), "neighbours m=8 n=1  ");
+}
+
 TEST(a_large_terminal_has_charts_of_launches_and_builds) {
     shell(0,
           "echo 'kernel void k(global int *x) { int a[3 - N]; x[get_global_id(0)] = 1; }' > k.cl");
@@ -149,6 +161,7 @@ RUN_TESTS(CASE(a_large_terminal_shows_a_run_on_one_screen),
           CASE(a_dashboard_is_ascii_where_the_locale_is),
           CASE(the_history_groups_by_problem_and_by_device), CASE(the_older_mark_is_a),
           CASE(one_key_runs_a_stored_run_again), CASE(one_key_measures_two_marked_runs_live),
+          CASE(a_check_shows_its_faults_and_takes_no_room_from_names),
           CASE(a_large_terminal_has_charts_of_launches_and_builds), CASE(one_key_exports_a_report),
           CASE(the_form_shows_defaults_and_common_options_first),
           CASE(batch_output_fits_a_narrow_terminal))

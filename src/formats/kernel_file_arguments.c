@@ -235,7 +235,8 @@ static void describe_scalar(const struct description *description,
         if (!settings_has(&options->variables, name) &&
             !has_value_for(&options->variables, whole.text))
             want(wants,
-                 label_of("%s (%s)", whole.text, element_field_type_name(field, field->count).text),
+                 label_of("a value for %s (%s)", whole.text,
+                          element_field_type_name(field, field->count).text),
                  label_of("--set %s=VALUE", whole.text));
     }
 }

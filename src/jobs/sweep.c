@@ -1,5 +1,7 @@
 #include "jobs/sweep.h"
 
+#include "workload/custom.h"
+
 // One option's values. They replace the option, or its repeat number `item`.
 struct axis {
     const char *option;
@@ -74,7 +76,7 @@ static void multiply_by_variables(struct sweep *sweep, const struct setting *set
     for (size_t item = 0; item < set->value.count; item++) {
         const char *text = set->value.items[item].text;
         const char *equals = strchr(text, '=');
-        if (!equals)
+        if (!equals || custom_option_has_second_name(equals + 1)) // which the workload refuses
             continue;
         struct axis axis = {.option = set->name,
                             .is_repeated = true,

@@ -60,14 +60,24 @@ void report_no_runs(struct page *page) {
     page_wrap(page, STYLE_DIM, "", "No stored run matches. `clscope run` makes some.");
 }
 
+bool report_devices_vary(const struct runs *runs) {
+    const char *model = NULL;
+    FOR_EACH (run, *runs) {
+        if (run->kind == RUN_KIND_CHECK)
+            continue;
+        if (model && !text_equal(run->device.model, model))
+            return true;
+        model = run->device.model;
+    }
+    return false;
+}
+
 void report_runs(struct page *page, const struct runs *runs, const int64_t marked[2]) {
     // The host and the device are shown where they tell runs apart.
     bool hosts_vary = false;
-    bool devices_vary = false;
-    FOR_EACH (run, *runs) {
+    FOR_EACH (run, *runs)
         hosts_vary |= !text_equal(run->host, runs->items[0].host);
-        devices_vary |= !text_equal(run->device.model, runs->items[0].device.model);
-    }
+    const bool devices_vary = report_devices_vary(runs);
     const bool wide = page->width >= WIDE_PAGE;
     const bool shows_devices = devices_vary && (wide || !hosts_vary);
 

@@ -124,11 +124,13 @@ static struct label outputs_against_previous(const struct run *run) {
 void report_edit(struct page *page, const struct run *run) {
     if (!run->previous.run)
         return;
-    page_wrap(page, value_truth(run->outputs_changed) ? STYLE_WARN : STYLE_PLAIN, "  Edited      ",
-              "%s; %s as the previous version (%s in run %" PRId64 "%s)",
-              outputs_against_previous(run).text, time_against_previous(run).text,
-              units_ms(run->previous.median_ms).text, run->previous.run,
-              run->previous.same_params ? "" : ", with other parameters");
+    page_wrap(
+        page, value_truth(run->outputs_changed) ? STYLE_WARN : STYLE_PLAIN, "  Changed     ",
+        "the source or its options are new: %s; %s as the previous version (%s in run %" PRId64
+        "%s)",
+        outputs_against_previous(run).text, time_against_previous(run).text,
+        units_ms(run->previous.median_ms).text, run->previous.run,
+        run->previous.same_params ? "" : ", with other parameters");
 }
 
 struct label report_edit_in_brief(const struct run *run) {

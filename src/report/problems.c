@@ -29,25 +29,28 @@ static void add_course(struct table *table, const struct page *page, const struc
     reals_release(&speeds);
 }
 
+static bool is_named_after_kernel(const char *file, const struct run *run) {
+    return text_equal(file, label_of("%s.cl", settings_text(&run->problem, "kernel")).text);
+}
+
 // A kernel's name holds its variables, but neither its file nor a launch size that was a number.
 static struct label title_of(const struct trend *trend, const struct run *latest) {
-    const struct label what = report_subject(&trend->subject);
+    struct label title = report_subject(&trend->subject);
     if (!*trend->file)
-        return what;
+        return title;
     const struct launch_sizes *launches = &latest->facts.launches;
-    if (latest->variables.count || !launches->count)
-        return label_of("%s (%s)", what.text, trend->file);
-    return label_of("%s %s (%s)", what.text, launch_sides(&launches->items->global, "x").text,
-                    trend->file);
+    if (!latest->variables.count && launches->count)
+        title = label_of("%s %s", title.text, launch_sides(&launches->items->global, "x").text);
+    if (is_named_after_kernel(trend->file, latest))
+        return title;
+    return label_of("%s (%s)", title.text, trend->file);
 }
 
 void report_problems(struct page *page, const struct result *result) {
     bool hosts_vary = false;
-    bool devices_vary = false;
-    FOR_EACH (trend, result->trends) {
+    FOR_EACH (trend, result->trends)
         hosts_vary |= !text_equal(trend->subject.host, result->trends.items->subject.host);
-        devices_vary |= !text_equal(trend->subject.device, result->trends.items->subject.device);
-    }
+    const bool devices_vary = report_devices_vary(&result->runs);
     struct table table = table_start("~What|~Host|~Device|>Runs|>Latest|>Best|Speed by run|Params");
     FOR_EACH (trend, result->trends) {
         const struct run *latest = latest_run(result, trend);

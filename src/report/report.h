@@ -195,6 +195,8 @@ void report_best_so_far(struct series *series, const struct improvements *conver
 struct label report_changes(const struct settings *winner, const struct settings *params);
 
 // The history. `marked` are the ids of runs A and B, or 0.
+// Checks do not count, since they all run on the simulator.
+bool report_devices_vary(const struct runs *runs);
 void report_runs(struct page *page, const struct runs *runs, const int64_t marked[2]);
 void report_no_runs(struct page *page);
 void report_stored_device(struct page *page, const struct run *run); // as that run knows it

@@ -21,6 +21,8 @@ void report_facts(struct page *page, const struct run *run) {
         report_tuning_facts(page, run, true);
     else if (run->kind == RUN_KIND_TRACE)
         report_trace_facts(page, run, true);
+    else if (run->kind == RUN_KIND_CHECK)
+        report_kernel_check(page, run, true);
     else
         report_run_facts(page, run, true);
 }

@@ -212,15 +212,21 @@ void report_run_findings(struct page *page, const struct run *run) {
     report_verdict(page, run);
 }
 
+// A good run has its findings among its facts.
+static void add_faults(struct page *page, const struct run *run) {
+    FOR_EACH (finding, run->findings)
+        if (finding->count && run->status != STATUS_OK)
+            report_fault(page, finding);
+}
+
 void report_run_facts(struct page *page, const struct run *run, bool whole) {
     add_facts(page, run, run->message, whole);
+    add_faults(page, run);
 }
 
 void report_run(struct page *page, const struct run *run, bool whole) {
     add_facts(page, run, report_before_log(run->message, text_get(&run->build.log)), whole);
-    FOR_EACH (finding, run->findings)
-        if (finding->count && run->status != STATUS_OK)
-            report_fault(page, finding);
+    add_faults(page, run);
     report_parts(page, run, PARTS_KERNELS, false);
     if (page->document)
         report_run_figures(page, run);

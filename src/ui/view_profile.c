@@ -64,7 +64,7 @@ static void render_summary(struct ui *ui, struct page *page) {
         report_run_dashboard(page, run);
         return;
     }
-    report_run_facts(page, run, true);
+    report_facts(page, run);
     report_parts(page, run, PARTS_KERNELS, true);
     // The samples fill the rest of a tall screen.
     if (page->height > page->count + SUMMARY_FEWEST_CHART_ROWS)

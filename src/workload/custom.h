@@ -21,5 +21,7 @@ bool custom_read_options(const struct task_order *order, const char *folder,
 
 // The values of an option that can be repeated. For the second, each has the form NAME=TEXT.
 struct strings custom_option_values(const struct settings *options, const char *name);
+// Whether an option's value goes on with another NAME= after a comma, as in "1,N=2".
+bool custom_option_has_second_name(const char *value);
 struct settings custom_option_pairs(const struct settings *options, const char *option,
                                     struct error *err);

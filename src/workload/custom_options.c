@@ -40,6 +40,18 @@ struct strings custom_option_values(const struct settings *options, const char *
     return values;
 }
 
+bool custom_option_has_second_name(const char *value) {
+    struct strings parts = strings_split_list(value);
+    bool has_name = false;
+    for (size_t i = 1; i < parts.count; i++) {
+        char *rest = parts.items[i];
+        const char *name = text_trim(strsep(&rest, "="));
+        has_name |= rest && *rest != '=' && text_is_identifier(name);
+    }
+    strings_release(&parts);
+    return has_name;
+}
+
 struct settings custom_option_pairs(const struct settings *options, const char *option,
                                     struct error *err) {
     struct strings values = custom_option_values(options, option);
@@ -50,6 +62,9 @@ struct settings custom_option_pairs(const struct settings *options, const char *
         if (!text || !*name || !*text_trim(text))
             error_set(err, ERROR_USAGE, "--%s needs the form NAME=VALUE, and has '%s%s'", option,
                       name, text ? "=" : "");
+        else if (custom_option_has_second_name(text))
+            error_set(err, ERROR_USAGE, "--%s %s=%s: give each name its own --%s", option, name,
+                      text, option);
         else if (settings_has(&pairs, name))
             error_set(err, ERROR_USAGE, "--%s names %s twice", option, name);
         else

@@ -29,10 +29,11 @@ static void note_steadiness(const struct custom *custom, const struct steadiness
             "its outputs hold the same values in an order that varies between launches, so "
             "they are compared in any order");
     else if (steadiness->varies)
-        findings_add(
-            findings, "varies",
-            "Look for a missing barrier or atomic, or a read of memory that was never set.",
-            "%s varies between launches on the same inputs", steadiness->place.text);
+        findings_add(findings, "varies",
+                     "A buffer may be too small for the kernel, which --arg NAME=COUNT mends. "
+                     "Otherwise look for a missing barrier or atomic, or a read of memory that was "
+                     "never set. `clscope check` with the same options finds the line.",
+                     "%s varies between launches on the same inputs", steadiness->place.text);
 }
 
 static bool has_kernel(const struct launch_sizes *launches, const char *kernel) {
