@@ -69,10 +69,12 @@ void report_counting(struct page *page, const struct run *run) {
     struct label arithmetic = {""};
     if (run->rates.flops > 0 && ceiling->gflops > 0)
         arithmetic = label_of(" and %s", report_flops(ceiling->gflops).text);
-    page_fact(
-        page, "Ceiling", "%s for data of this size%s, %s%s", report_bandwidth(ceiling->gbps).text,
-        arithmetic.text, ceiling->is_quick ? "measured beside this run" : "from `clscope run peak`",
-        ceiling->share > 1.1 ? "; it is passed, so the kernel does less than was counted" : "");
+    page_fact(page, "Ceiling", "%s for data of this size%s, %s%s",
+              report_bandwidth(ceiling->gbps).text, arithmetic.text,
+              ceiling->is_quick ? "measured beside this run" : "from `clscope run peak`",
+              ceiling->share > 1.1
+                  ? "; it is passed, so it is too low or the kernel does less than was counted"
+                  : "");
 }
 
 void report_launches(struct page *page, const struct run *run) {

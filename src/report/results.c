@@ -37,7 +37,7 @@ static struct label ceiling_of(const struct rates *rates) {
         return (struct label){""};
     if (rates->in_cache && text_equal(figure, "working_set"))
         figure = "cache";
-    return label_of("%.0f%% %s", 100 * rates->ceiling.share, figure);
+    return label_of("%s %s", report_ceiling_share(&rates->ceiling).text, figure);
 }
 
 static struct label parameters_of(const struct run *run) {
