@@ -82,7 +82,7 @@ TEST(uneven_rows_cover_c_and_their_busiest_group_is_known) {
     for (size_t i = 0; i < rounds(2000); i++) {
         const uint64_t m = random_size(&rng, 15);
         const uint64_t tiles_in_row = random_size(&rng, 7);
-        const uint64_t units = 1 + rng_below(&rng, 144);
+        const uint64_t units = 1 + rng_next(&rng) % 144;
         const struct uneven_grid grid = gemm_grid_uneven(m, tiles_in_row, units);
         assert_in_range(192 * grid.full_rows + 128 * grid.short_rows, m, m + 127);
         const uint64_t tiles = (grid.full_rows + grid.short_rows) * tiles_in_row;
