@@ -31,7 +31,8 @@ static const struct schedule APART = {
     .rests = true,
     .turn = {.warm_s = 0.1, .least_s = 0.15, .most_s = 0.2, .least = 3, .most = 2000, .margin = 1}};
 
-// Each announcement renews the deadline, and the first takes the device, so that it does rest.
+// Announcing takes the device's lock, so no other clscope loads it meanwhile. It also renews the
+// deadline, which is why the rest is made of short naps.
 static void rest(struct device_task *task) {
     for (size_t nap = 0; nap < REST_NAPS; nap++) {
         device_task_announce(task, ACTIVITY_TIME);

@@ -60,6 +60,13 @@ void report_no_runs(struct page *page) {
     page_wrap(page, STYLE_DIM, "", "No stored run matches. `clscope run` makes some.");
 }
 
+bool report_hosts_vary(const struct runs *runs) {
+    FOR_EACH (run, *runs)
+        if (!text_equal(run->host, runs->items[0].host))
+            return true;
+    return false;
+}
+
 bool report_devices_vary(const struct runs *runs) {
     const char *model = NULL;
     FOR_EACH (run, *runs) {
@@ -73,10 +80,7 @@ bool report_devices_vary(const struct runs *runs) {
 }
 
 void report_runs(struct page *page, const struct runs *runs, const int64_t marked[2]) {
-    // The host and the device are shown where they tell runs apart.
-    bool hosts_vary = false;
-    FOR_EACH (run, *runs)
-        hosts_vary |= !text_equal(run->host, runs->items[0].host);
+    const bool hosts_vary = report_hosts_vary(runs);
     const bool devices_vary = report_devices_vary(runs);
     const bool wide = page->width >= WIDE_PAGE;
     const bool shows_devices = devices_vary && (wide || !hosts_vary);

@@ -47,9 +47,7 @@ static struct label title_of(const struct trend *trend, const struct run *latest
 }
 
 void report_problems(struct page *page, const struct result *result) {
-    bool hosts_vary = false;
-    FOR_EACH (trend, result->trends)
-        hosts_vary |= !text_equal(trend->subject.host, result->trends.items->subject.host);
+    const bool hosts_vary = report_hosts_vary(&result->runs);
     const bool devices_vary = report_devices_vary(&result->runs);
     struct table table = table_start("~What|~Host|~Device|>Runs|>Latest|>Best|Speed by run|Params");
     FOR_EACH (trend, result->trends) {

@@ -195,9 +195,11 @@ void report_best_so_far(struct series *series, const struct improvements *conver
 // The parameters that differ from the winner's.
 struct label report_changes(const struct settings *winner, const struct settings *params);
 
+// A table of runs names hosts and devices only where they tell its runs apart.
+bool report_hosts_vary(const struct runs *runs);
+bool report_devices_vary(const struct runs *runs); // but for checks, which all use the simulator
+
 // The history. `marked` are the ids of runs A and B, or 0.
-// Checks do not count, since they all run on the simulator.
-bool report_devices_vary(const struct runs *runs);
 void report_runs(struct page *page, const struct runs *runs, const int64_t marked[2]);
 void report_no_runs(struct page *page);
 void report_stored_device(struct page *page, const struct run *run); // as that run knows it

@@ -101,7 +101,7 @@ static const struct candidate HALVES[] = {
     // Taken from the row above, with a dearer step, so it wins only where it covers C better.
     {BULK(192, 128, 3, 1), {882, 10, 1, 1, 0.0309, 0.321}},
     {BULK(128, 256, 2, 1), {1480, 10.9, 1, 1, 0.0289, 0.45}},
-    // From the row above and five large shapes, on which it gains 2 to 6% unless it covers C worse.
+    // From the row above and five large shapes, on which it gains 1 to 6% unless it covers C worse.
     {BULK(192, 256, 2, 1), {4200, 15.6, 1, 1, 0.0289, 0.45}},
     {0},
 };
