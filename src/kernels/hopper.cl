@@ -1,6 +1,6 @@
 // Hopper's pipelines. In a work-group, one producer has the bulk copy engine fill a ring of stages in
 // local memory, and teams of four warps consume them. Local addresses are 32-bit numbers.
-//   TEAMS     consuming teams; the producer is the first work-item of one more
+//   TEAMS     consuming teams; the producer is one work-item of one more
 //   STAGES    stages in the ring
 //   RESIDENT  work-groups that share a compute unit's registers
 //
@@ -35,6 +35,13 @@ INLINE uint from_first_lane(uint value) {
 INLINE uint own_warp(void) { return from_first_lane(get_local_id(0) / 32); }
 INLINE uint own_lane(void) { return get_local_id(0) % 32; }
 INLINE void join_lanes(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+
+// True in one lane of the warp. Unlike a test of the lane's number, it lets the assembler start each copy without a loop.
+INLINE bool is_elected(void) {
+    uint elected;
+    asm volatile("{.reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p;}" : "=r"(elected));
+    return elected;
+}
 
 // The producer's team hands its registers over, which works only if their number at entry is fixed.
 INLINE void become_producer(void) {

@@ -17,6 +17,9 @@
 // with the operands that the last one left in the cache. The largest tiles also stream C: it leaves the
 // cache first, so that more of B stays. They stream A too if a band fits in a round, since few tiles then come
 // back to it. Every round then reads all of B, so the bands need not turn. Smaller tiles gain nothing by this.
+//
+// Neighbouring compute units also share one read of the cache if they ask for the same line at the same moment.
+// They have one cycle counter, so their producers stay in step by fetching one stage at most on each of its beats.
 
 #define ROW_BYTES 128
 #define TILE_K (ROW_BYTES / (uint)sizeof(stored))
@@ -36,6 +39,11 @@
 #define MATRIX_BYTES (((ulong)M * K + (ulong)N * K + (ulong)M * N) * sizeof(stored))
 #define STREAMS_C (SHARES_BLOCK && SWEEPS_TURN && MATRIX_BYTES > CACHE_BYTES)
 #define STREAMS_A (STREAMS_C && BAND_ROWS * TILES_N <= GROUPS)
+#define STAGE_CYCLES (TILE_M * TILE_N / 32) // that the tensor cores take for a stage of halves
+#define BEAT_CYCLES (STAGE_CYCLES >= 1024 ? 1024 : 512)
+// A product with less reuse is short or waits for memory, and the beats would slow it by up to 4%.
+#define USES_PER_ELEMENT ((ulong)M * N * K * sizeof(stored) / MATRIX_BYTES)
+#define KEEPS_BEAT (SWEEPS_TURN && USES_PER_ELEMENT >= 1000 && STAGE_CYCLES >= BEAT_CYCLES)
 
 // What gemm_maps.cl writes for the copy engine.
 struct tensor_maps {
@@ -79,6 +87,18 @@ INLINE ulong evict_first(void) {
     return policy;
 }
 
+INLINE uint current_beat(void) {
+    uint cycles;
+    asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles)::"memory");
+    return cycles / BEAT_CYCLES;
+}
+
+INLINE void await_beat(void) {
+    const uint beat = current_beat();
+    while (current_beat() == beat)
+        continue;
+}
+
 // How the producer fetches A or B.
 struct operand {
     global const uint *map;
@@ -119,6 +139,8 @@ INLINE void produce(struct ring ring, uint stages, global const struct tensor_ma
             const uint step = (sweeps_back ? tile.last - 1 - turn : tile.first + turn) * TILE_K;
             const uint stage = stages + ring.stage * STAGE_BYTES;
             await_empty(ring);
+            if (KEEPS_BEAT)
+                await_beat();
             expect_bytes(ring, (height + TILE_N) * ROW_BYTES);
             copy_operand(ring, stage, a, height, tile.row, step, tile.product);
             copy_operand(ring, stage + A_BYTES, b, TILE_N, tile.column, step, tile.product);
@@ -143,8 +165,7 @@ kernel GROUP_OF(PIPELINE_ITEMS) void gemm(GEMM_ARGUMENTS(stored, stored, RESULT)
     const struct target target = {c, maps->c, stages + STAGES * STAGE_BYTES, alpha, beta};
     const struct ring ring = ring_at(target.outbox + OUTBOX_BYTES, STAGES);
     const uint warp = own_warp();
-    const bool produces = get_local_id(0) == TEAMS * TEAM_ITEMS;
-    if (produces) {
+    if (warp == CONSUMER_WARPS && is_elected()) {
         prefetch_map(maps->a);
         prefetch_map(maps->b);
     }
@@ -153,7 +174,7 @@ kernel GROUP_OF(PIPELINE_ITEMS) void gemm(GEMM_ARGUMENTS(stored, stored, RESULT)
     barrier(CLK_LOCAL_MEM_FENCE);
     if (warp >= CONSUMER_WARPS) {
         become_producer();
-        if (produces)
+        if (warp == CONSUMER_WARPS && is_elected())
             produce(ring, stages, maps);
     } else {
         become_consumer();

@@ -160,11 +160,11 @@ INLINE void send_vectors(struct target target, struct bulk_tile tile, uint2 corn
         asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
                      : "=r"(words[i][0]), "=r"(words[i][1]), "=r"(words[i][2]), "=r"(words[i][3])
                      : "r"(target.outbox + swizzled(first_row + i * 4, place)) : "memory");
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        const uint2 to = corner + (uint2)(first_row + i * 4, place * 8);
-        if (is_inside(to))
-            *(global uint4 *)(target.c + index_of(tile, to)) = (uint4)(words[i][0], words[i][1], words[i][2], words[i][3]);
-    }
+    const uint2 first = corner + (uint2)(first_row, place * 8);
+    global half *to = target.c + index_of(tile, first);
+    UNROLLED for (uint i = 0; i < 4; i++)
+        if (is_inside(first + (uint2)(i * 4, 0)))
+            *(global uint4 *)(to + i * 4 * (ulong)N) = (uint4)(words[i][0], words[i][1], words[i][2], words[i][3]);
 }
 
 // Neighbouring lanes store neighbouring elements, which they could not do from their own sums.
