@@ -14,6 +14,7 @@
 //                    then takes so much power that the clock falls
 //   no_memory        refuses allocations; bad_query refuses one property
 //   late_clock=N     event times are all zero after N launches of gemm, in one worker only
+//   reads=N          refuses every read after the Nth
 //   small_groups     kernels allow only 64 work-items
 //   wedge            once the file LIBRARY.wedged exists, is wrong
 //   suspend          at a launch of a kernel that is called work, removes any file
@@ -263,6 +264,10 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
                           cl_event *event) {
     if (blocking)
         enter("verify");
+    static uint64_t reads;
+    reads++;
+    if (number("reads") && reads > number("reads"))
+        return CL_OUT_OF_RESOURCES;
     const cl_int code =
         real.clEnqueueReadBuffer(queue, buffer, blocking, from, bytes, to, waits, wait_list, event);
     size_t offset, size;

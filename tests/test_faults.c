@@ -133,6 +133,17 @@ TEST(every_workload_catches_each_planted_error) {
     }
 }
 
+// The host reads each row that it multiplies out, and doing that to most of them takes minutes.
+TEST(sums_that_halves_round_are_checked_by_projection_too) {
+    static const char RUN[] = "run gemm --size 256x48x100000 --precision fp16 -d 0 --samples 1";
+    add_faulty_driver("bad", "reads=50");
+    assert_string_equal(text_at(clscope(0, "%s", RUN), "runs.0.verified"), "reference");
+    add_faulty_driver("bad", "wrong");
+    const char *message = text_at(clscope(3, "%s", RUN), "runs.0.message");
+    assert_contains(message, "C[128]");
+    assert_null(strchr(message, '.')); // the numbers are whole, so the exact check found it
+}
+
 TEST(the_soak_finds_rare_errors_and_slowing) {
     add_faulty_driver("bad", "flaky");
     const json_t *result = clscope(3, "doctor -d 0 --soak 1s");
@@ -288,6 +299,7 @@ RUN_TESTS(CASE(a_healthy_driver_passes), CASE(a_driver_that_dies_while_listing_s
           CASE(a_death_in_any_phase_is_stored_with_its_phase),
           CASE(a_death_in_the_release_leaves_the_result_standing),
           CASE(every_workload_catches_each_planted_error),
+          CASE(sums_that_halves_round_are_checked_by_projection_too),
           CASE(the_soak_finds_rare_errors_and_slowing),
           CASE(under_a_power_cap_each_finalist_earns_its_own_clock),
           CASE(false_event_times_give_way_to_the_host_clock), CASE(a_failed_allocation_is_a_status),

@@ -1,8 +1,9 @@
 // The inputs and the check of `gemm`.
 //
 // Every element is checked through a random projection: C r must be alpha A (B r) + beta C0 r,
-// which costs n^2 instead of n^3, and is exact on exact data. On real data a few rows are also
-// multiplied out, since a projection averages the errors of a row.
+// which costs n^2 instead of n^3. It is exact on exact data, unless K is so long that halves round
+// the results. Where anything rounds, a few rows are also multiplied out, since a projection
+// averages the errors of a row.
 #include "workload/gemm.h"
 #include "base/mem.h"
 #include "embedded.h"
@@ -141,33 +142,67 @@ static void check_row(struct device_task *task, uint64_t index, union number *go
     }
 }
 
-static void gemm_check(struct device_task *task, struct accuracy *accuracy) {
+// What the device's row of C gives under the weights.
+struct projection {
+    double sum;
+    double rounding_squares; // the bounds of what storing did to its terms, on exact data
+};
+
+// The most that storing can have changed a whole number by.
+static double rounding_of_whole(const struct precision *precision, double stored) {
+    const double bound = fabs(stored) * precision->store_roundoff;
+    return isfinite(bound) && bound >= 1 ? bound : 0;
+}
+
+static struct projection *project_results(struct device_task *task, union number *got) {
     const struct gemm *gemm = task->state;
     const uint64_t rows = gemm->product.batch * gemm->m, total = rows * gemm->n;
-    if (task->data == DATA_REAL)
-        accuracy->tolerance =
-            data_tolerance(task, (double)gemm->k) + 2 * task->precision->store_roundoff;
-    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
-    double *sums = mem_alloc(rows, sizeof *sums), norm = 0;
-    for (uint64_t column = 0; column < gemm->n; column++)
-        norm += weight_of(task, column) * weight_of(task, column);
+    struct projection *projections = mem_alloc(rows, sizeof *projections);
     for (uint64_t at = 0, row = 0, column = 0; at < total && !task->err->kind; at++) {
         if (at % DATA_CHUNK == 0)
             data_read(task, gemm->product.c, task->precision, at, MIN(DATA_CHUNK, total - at), got);
-        sums[row] += got[at % DATA_CHUNK].real * weight_of(task, column);
+        const double value = got[at % DATA_CHUNK].real;
+        const double weight = weight_of(task, column);
+        projections[row].sum += value * weight;
+        if (task->data == DATA_EXACT) {
+            const double rounding = rounding_of_whole(task->precision, value) * weight;
+            projections[row].rounding_squares += rounding * rounding;
+        }
         if (++column == gemm->n) {
             column = 0;
             row++;
         }
     }
-    // A projection only points at a row. The row's own product decides, and names the element.
-    const uint64_t direct_every = 1 + (uint64_t)((double)total * (double)gemm->k / DIRECT_PRODUCTS);
-    const double allowed = accuracy->tolerance * scale_of(task) * sqrt(norm) * 3;
-    for (uint64_t row = 0; row < rows && !task->err->kind; row++)
-        if (!(fabs(sums[row] - gemm->projected[row]) <= allowed) ||
-            (task->data == DATA_REAL && (rows - 1 - row) % direct_every == 0))
+    return projections;
+}
+
+static double norm_of_weights(const struct device_task *task, uint64_t columns) {
+    double squares = 0;
+    for (uint64_t column = 0; column < columns; column++)
+        squares += weight_of(task, column) * weight_of(task, column);
+    return sqrt(squares);
+}
+
+// A projection only points at a row. The row's own product decides, and names the element.
+static void gemm_check(struct device_task *task, struct accuracy *accuracy) {
+    const struct gemm *gemm = task->state;
+    const uint64_t rows = gemm->product.batch * gemm->m;
+    if (task->data == DATA_REAL)
+        accuracy->tolerance =
+            data_tolerance(task, (double)gemm->k) + 2 * task->precision->store_roundoff;
+    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
+    struct projection *projections = project_results(task, got);
+    const double products = (double)(rows * gemm->n) * (double)gemm->k;
+    const uint64_t direct_every = 1 + (uint64_t)(products / DIRECT_PRODUCTS);
+    const double tolerated = accuracy->tolerance * scale_of(task) * norm_of_weights(task, gemm->n);
+    for (uint64_t row = 0; row < rows && !task->err->kind; row++) {
+        const double allowed = 3 * (tolerated + sqrt(projections[row].rounding_squares));
+        const bool agrees = fabs(projections[row].sum - gemm->projected[row]) <= allowed;
+        const bool is_sampled = allowed > 0 && (rows - 1 - row) % direct_every == 0;
+        if (!agrees || is_sampled)
             check_row(task, row, got, accuracy);
-    free(sums);
+    }
+    free(projections);
     free(got);
 }
 
