@@ -112,6 +112,14 @@ TEST(tune_twice_and_compare) {
     quit("q");
 }
 
+TEST(a_users_broken_kernel_is_not_held_against_the_device) {
+    write_file("wild.cl", "kernel void wild(global int *out) { out[1L << 50] = 1; }");
+    assert_string_equal(text_at(clscope(1, "run wild.cl --global 64"), "runs.0.status"), "crashed");
+    open_ui("clscope");
+    await("your code failed");
+    quit("q");
+}
+
 TEST(a_driver_crashes_and_one_hangs_in_mid_job) {
     add_faulty_driver("bad1", "name=Crasher crash:run");
     add_faulty_driver("bad2", "name=Hanger hang:build");
@@ -279,6 +287,7 @@ RUN_TESTS(CASE(one_key_tunes_the_chosen_kernel_of_a_trace),
           CASE(each_workload_keeps_its_own_options), CASE(browse_and_search_device_info),
           CASE(profile_a_network_and_find_its_slowest_layer), CASE(tune_twice_and_compare),
           CASE(run_a_source_and_write_its_problem_file),
+          CASE(a_users_broken_kernel_is_not_held_against_the_device),
           CASE(a_driver_crashes_and_one_hangs_in_mid_job),
           CASE(the_history_works_with_no_driver_and_in_ascii),
           CASE(the_terminal_is_restored_on_every_way_out))

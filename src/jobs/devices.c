@@ -26,8 +26,11 @@ static void add_last_status(struct store *store, struct listed_device *listed) {
     struct runs latest = {0};
     struct error ignored = {0}; // the history is an extra; whoever writes reports a bad database
     store_list(store, &filter, &latest, &ignored);
-    if (latest.count)
-        TEXT_COPY(listed->last_status, status_name(latest.items[0].status));
+    FOR_EACH (run, latest) {
+        TEXT_COPY(listed->last_status, status_name(run->status));
+        listed->last_ran_users_code =
+            run->kind == RUN_KIND_TRACE || text_equal(run->workload, WORKLOAD_CUSTOM.name);
+    }
     runs_release(&latest);
 }
 

@@ -18,6 +18,7 @@ static const struct member LISTED_DEVICE[] = {
     RECORD_MEMBER("measured", listed_device, measured, MEASURED_RATES_TYPE,
                   ONLY_IF(listed_device, has_history)),
     MEMBER(listed_device, last_status, ONLY_IF(listed_device, has_history)),
+    MEMBER(listed_device, last_ran_users_code, ONLY_IF(listed_device, has_history)),
     MEMBER(listed_device, properties, ONLY_IF(listed_device, has_properties)),
     LIST_MEMBER("rows", listed_device, rows, PROPERTY_ROW_TYPE,
                 ONLY_IF(listed_device, has_properties)),

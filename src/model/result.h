@@ -15,7 +15,8 @@ struct listed_device {
 
     bool has_history; // in `devices`
     struct measured_rates measured;
-    char last_status[16]; // the name of its latest run's status, or ""
+    char last_status[16];     // the name of its latest run's status, or ""
+    bool last_ran_users_code; // so a failure need not be the device's
 
     bool has_properties;        // in `info`
     struct settings properties; // the values, which `rows` then lack

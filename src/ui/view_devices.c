@@ -42,14 +42,17 @@ static struct health health_of(const struct ui *ui, const struct listed_device *
         if (check->device == listed->device.index)
             counts[check->status]++;
     const char *last = listed->last_status;
+    const bool went_badly = text_has_word("wrong failed crashed timeout", last);
     if (counts[CHECK_FAIL])
         return (struct health){STYLE_BAD, label_of("%zu failed", counts[CHECK_FAIL])};
-    if (text_has_word("wrong failed crashed timeout", last))
+    if (went_badly && !listed->last_ran_users_code)
         return (struct health){STYLE_BAD, label_of("last run %s", last)};
     if (counts[CHECK_WARN])
         return (struct health){STYLE_WARN, label_of("%zu warned", counts[CHECK_WARN])};
     if (counts[CHECK_OK] && !child_command_was_cancelled(doctor_command(ui)))
         return (struct health){STYLE_PLAIN, {"healthy"}};
+    if (went_badly)
+        return (struct health){STYLE_PLAIN, {"your code failed"}};
     if (*last)
         return (struct health){STYLE_PLAIN, label_of("last run %s", last)};
     return (struct health){STYLE_PLAIN, {"unchecked"}};
