@@ -15,6 +15,8 @@ TEST(quantities_are_read_as_typed) {
     assert_true(units_parse_count("1.5K", &count, &err) && count == 1500);
     assert_true(units_parse_time("500ms", &seconds, &err) && seconds == 0.5);
     assert_true(units_parse_time("2h", &seconds, &err) && seconds == 7200);
+    assert_string_equal(units_share(0.004).text, "under 1%");
+    assert_string_equal(units_share(0.126).text, "13%");
     static const char *const BAD[] = {"", "-1", "1.5", "1,000", "0x10", "nan", "1e30", "3 dogs"};
     for (size_t i = 0; i < COUNT_OF(BAD); i++) {
         error_clear(&err);

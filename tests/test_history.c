@@ -149,6 +149,16 @@ TEST(a_trend_marks_changes_of_driver) {
     assert_near(number_at(trend, "best_ms"), 10, 1e-9);
 }
 
+TEST(a_list_marks_disturbed_runs) {
+    store_times("quiet", "", "3");
+    assert_null(strchr(shell(0, "clscope history"), '*'));
+    store_times("busy", "'disturbed': 'its samples drift', 'disturbed_by': 2", "7");
+    const char *list = shell(0, "clscope history");
+    assert_contains(list, "*7.00 ms");
+    assert_contains(list, " 3.00 ms");
+    assert_contains(list, "* The run was disturbed");
+}
+
 TEST(history_filters_and_sorts) {
     store_times("50%", "'host': 'Beta', 'problem': {'size': 4096}", "3");
     store_times("nightly", "'host': 'alpha', 'started': '2026-03-01T00:00:00Z'", "5 1");
@@ -175,4 +185,4 @@ RUN_TESTS(CASE(compare_gives_honest_verdicts), CASE(only_like_runs_are_pooled_an
           CASE(the_interval_covers_the_truth), CASE(compare_names_what_moved_and_flags_methods),
           CASE(among_many_hosts_the_outlier_stands_out), CASE(a_trend_marks_changes_of_driver),
           CASE(two_tunings_are_compared_on_the_configurations_that_both_tried),
-          CASE(history_filters_and_sorts))
+          CASE(a_list_marks_disturbed_runs), CASE(history_filters_and_sorts))

@@ -120,6 +120,12 @@ struct label units_count(uint64_t count) {
     return label_of("%" PRIu64 "%s", count / (uint64_t)COUNTS[i].scale, COUNTS[i].name);
 }
 
+struct label units_share(double share) {
+    if (!isfinite(share))
+        return label_of("-");
+    return share < 0.01 ? label_of("under 1%%") : label_of("%.0f%%", 100 * share);
+}
+
 struct label units_joules(double joules) {
     if (!isfinite(joules))
         return label_of("-");

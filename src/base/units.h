@@ -15,6 +15,7 @@ struct label units_number(double value); // three significant digits, or all of 
 struct label units_ms(double ms);
 struct label units_ms_like(double ms, double model_ms); // in the unit that the model gets
 struct label units_joules(double joules);
+struct label units_share(double share); // in whole percent, or "under 1%"
 struct label units_bytes(double bytes);
 struct label units_rate(double giga, const char *unit); // "51.2 TFLOP/s" from 51200 and "FLOP/s"
 struct label units_rate_like(double giga, double model_giga, const char *unit);

@@ -74,7 +74,7 @@ static void add_run_result(struct page *column, const struct run *run) {
                    run->device.name);
     if (*ceiling->figure)
         gauge_fact(&content, "Ceiling", ceiling->share, STYLE_GOOD,
-                   label_of("%.0f%% of %s", 100 * ceiling->share, ceiling->figure).text);
+                   label_of("%s of %s", units_share(ceiling->share).text, ceiling->figure).text);
     report_run_setting(&content, run);
     panel_end(column, "Result", &content, 0);
 }

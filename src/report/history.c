@@ -52,7 +52,7 @@ static void add_figures(struct table *table, const struct run *run, struct unit_
     if (run->rate_unit != RATE_NONE && text_equal(speed.text, run_rate(run).text))
         speed = units_rate_like(rate_of(run), models->rates.items[problem],
                                 rate_unit_name(run->rate_unit));
-    table_cell(table, "%s", time.text);
+    table_cell(table, "%s%s", report_disturbance_mark(run), time.text);
     table_cell(table, "%s", speed.text);
 }
 
@@ -79,6 +79,14 @@ bool report_devices_vary(const struct runs *runs) {
     return false;
 }
 
+static void add_legend(struct page *page, const struct runs *runs) {
+    FOR_EACH (run, *runs)
+        if (disturbance_is_there(&run->disturbance)) {
+            page_wrap(page, STYLE_DIM, "", "* The run was disturbed, so its time may be too long.");
+            return;
+        }
+}
+
 void report_runs(struct page *page, const struct runs *runs, const int64_t marked[2]) {
     const bool hosts_vary = report_hosts_vary(runs);
     const bool devices_vary = report_devices_vary(runs);
@@ -103,6 +111,7 @@ void report_runs(struct page *page, const struct runs *runs, const int64_t marke
         table_cell(&table, "%s", tags_of(run).text);
     }
     table_end(&table, page);
+    add_legend(page, runs);
     key_index_release(&models.problems);
     reals_release(&models.ms);
     reals_release(&models.rates);

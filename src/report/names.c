@@ -68,6 +68,10 @@ struct label report_speed(const struct run *run) {
     return run_rate(run);
 }
 
+const char *report_disturbance_mark(const struct run *run) {
+    return disturbance_is_there(&run->disturbance) ? "*" : "";
+}
+
 const char *report_params_origin(const struct run *run) {
     const bool has_params =
         run->kind == RUN_KIND_RUN && run->params.count && !text_equal(run->workload, "peak");

@@ -90,8 +90,8 @@ void report_origin(struct page *page, const struct run *run, bool whole);
 void report_head(struct page *page, const struct run *run, bool whole);
 void report_rates(struct page *page, const struct run *run);
 void report_brief_rates(struct page *page, const struct run *run); // without how they were counted
-struct label report_ceiling_share(const struct ceiling *ceiling);
 void report_disturbance(struct page *page, const struct run *run);
+const char *report_disturbance_mark(const struct run *run);    // it goes before the time in a table
 void report_sensors(struct page *page, const struct run *run); // and the counters
 void report_verdict(struct page *page, const struct run *run); // if it was explained
 void report_resources(struct page *page, const struct run *run);

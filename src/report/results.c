@@ -37,7 +37,7 @@ static struct label ceiling_of(const struct rates *rates) {
         return (struct label){""};
     if (rates->in_cache && text_equal(figure, "working_set"))
         figure = "cache";
-    return label_of("%s %s", report_ceiling_share(&rates->ceiling).text, figure);
+    return label_of("%s %s", units_share(rates->ceiling.share).text, figure);
 }
 
 static struct label parameters_of(const struct run *run) {
@@ -54,7 +54,7 @@ static void add_row(struct table *table, const struct run *run) {
     table_row(table, report_status_style(run->status), run->id ? run->id : NO_KEY);
     table_cell(table, "%s", report_id(run).text);
     table_cell(table, "%s%s", run->kind == RUN_KIND_TUNE ? "tune " : "", report_what(run).text);
-    table_cell(table, "%s%s", disturbance_is_there(&run->disturbance) ? "*" : "",
+    table_cell(table, "%s%s", report_disturbance_mark(run),
                units_ms(run->measurement.median_ms).text);
     table_cell(table, "%s", report_speed(run).text);
     table_cell(table, "%s", ceiling_of(&run->rates).text);
@@ -146,7 +146,7 @@ static void add_in_brief(struct page *page, const struct runs *runs) {
         add_peak_lines(page, runs);
     page_gap(page);
     struct table table =
-        table_start(">Id|~What|>Time|>Speed|Ceiling|~Parameters|Checked|~Since the edit");
+        table_start(">Id|~What|>Time|>Speed|Ceiling|~Parameters|Checked|~Since the change");
     FOR_EACH (run, *runs)
         if (only_peak || !is_peak(run))
             add_row(&table, run);

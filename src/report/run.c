@@ -71,11 +71,6 @@ void report_status(struct page *page, const struct run *run) {
     add_status(page, run, run->message);
 }
 
-struct label report_ceiling_share(const struct ceiling *ceiling) {
-    const double percent = 100 * ceiling->share;
-    return percent < 1 ? label_of("under 1%%") : label_of("%.0f%%", percent);
-}
-
 static void add_speed(struct page *page, const struct run *run) {
     const struct rates *rates = &run->rates;
     struct text speed = {0};
@@ -90,7 +85,7 @@ static void add_speed(struct page *page, const struct run *run) {
         text_addf(&speed, " (%s touched), %s", report_bandwidth(rates->gbps_touched).text,
                   report_flops(rates->gflops).text);
     if (*rates->ceiling.figure)
-        text_addf(&speed, "; %s of the %s ceiling", report_ceiling_share(&rates->ceiling).text,
+        text_addf(&speed, "; %s of the %s ceiling", units_share(rates->ceiling.share).text,
                   rates->ceiling.figure);
     if (rates->in_cache)
         text_add(&speed, "; the data fits in cache");

@@ -77,18 +77,20 @@ static void list_ceilings(const struct clues *clues, struct strings *evidence) {
     const struct estimated_work *estimate = &run->explanation.estimate;
     if (isfinite(clues->memory_share))
         add(evidence,
-            "It must move %s, which takes %.0f%% of its time at the %s that data of this size can "
+            "It must move %s, which takes %s of its time at the %s that data of this size can "
             "reach.",
-            units_bytes(run->rates.bytes).text, 100 * clues->memory_share,
+            units_bytes(run->rates.bytes).text, units_share(clues->memory_share).text,
             units_rate(run->rates.ceiling.gbps, "B/s").text);
     if (isfinite(clues->arithmetic_share) && !clues->is_estimated)
-        add(evidence, "Its arithmetic takes %.0f%% of its time at the device's %s.",
-            100 * clues->arithmetic_share, units_rate(run->rates.ceiling.gflops, "FLOP/s").text);
+        add(evidence, "Its arithmetic takes %s of its time at the device's %s.",
+            units_share(clues->arithmetic_share).text,
+            units_rate(run->rates.ceiling.gflops, "FLOP/s").text);
     if (isfinite(clues->arithmetic_share) && clues->is_estimated)
         add(evidence,
             "By Oclgrind's estimate it does %.3g real and %.3g integer operations, which take "
-            "%.0f%% of its time at the device's best rates.",
-            estimate->real_operations, estimate->integer_operations, 100 * clues->arithmetic_share);
+            "%s of its time at the device's best rates.",
+            estimate->real_operations, estimate->integer_operations,
+            units_share(clues->arithmetic_share).text);
     if (estimate->global_bytes > 2 * run->rates.bytes)
         add(evidence,
             "By Oclgrind's estimate its loads and stores ask for %s, so it comes back to its data "

@@ -167,24 +167,22 @@ static struct verdict_text by_the_larger_share(const struct clues *clues) {
     if (arithmetic > memory && (knows_both || arithmetic >= SUBSTANTIAL))
         return (struct verdict_text){
             BOUND_ARITHMETIC,
-            label_of(
-                "arithmetic more than by memory, though it reaches only %.0f%% of that ceiling",
-                100 * arithmetic),
+            label_of("arithmetic more than by memory, though it reaches only %s of that ceiling",
+                     units_share(arithmetic).text),
             "Look for operations that each wait for the one before, for divisions and "
             "transcendental functions, and for branches that differ between work-items. Vector "
             "types and several independent sums help."};
     if (knows_both && clues->asked_share > clues->memory_share && clues->asked_share >= memory)
         return (struct verdict_text){BOUND_MEMORY,
                                      label_of("memory more than by arithmetic: with repeats, its "
-                                              "loads and stores ask for %.0f%% of that ceiling",
-                                              100 * clues->asked_share),
+                                              "loads and stores ask for %s of that ceiling",
+                                              units_share(clues->asked_share).text),
                                      ADVICE_ACCESS};
     if (knows_both || memory >= SUBSTANTIAL)
         return (struct verdict_text){
             BOUND_MEMORY,
-            label_of(
-                "memory more than by arithmetic, though it reaches only %.0f%% of that ceiling",
-                100 * clues->memory_share),
+            label_of("memory more than by arithmetic, though it reaches only %s of that ceiling",
+                     units_share(clues->memory_share).text),
             ADVICE_ACCESS};
     return PASS;
 }

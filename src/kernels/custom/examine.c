@@ -30,7 +30,8 @@ static void note_steadiness(const struct custom *custom, const struct steadiness
             "they are compared in any order");
     else if (steadiness->varies)
         findings_add(findings, "varies",
-                     "A buffer may be too small for the kernel, which --arg NAME=COUNT mends. "
+                     "A buffer may be too small for the kernel, which --arg NAME=COUNT or the "
+                     "problem's Size mends. "
                      "Otherwise look for a missing barrier or atomic, or a read of memory that was "
                      "never set. `clscope check` with the same options finds the line.",
                      "%s varies between launches on the same inputs", steadiness->place.text);
