@@ -134,14 +134,19 @@ TEST(every_workload_catches_each_planted_error) {
 }
 
 // The host reads each row that it multiplies out, and doing that to most of them takes minutes.
-TEST(sums_that_halves_round_are_checked_by_projection_too) {
-    static const char RUN[] = "run gemm --size 256x48x100000 --precision fp16 -d 0 --samples 1";
-    add_faulty_driver("bad", "reads=50");
-    assert_string_equal(text_at(clscope(0, "%s", RUN), "runs.0.verified"), "reference");
-    add_faulty_driver("bad", "wrong");
-    const char *message = text_at(clscope(3, "%s", RUN), "runs.0.message");
-    assert_contains(message, "C[128]");
-    assert_null(strchr(message, '.')); // the numbers are whole, so the exact check found it
+TEST(a_long_sum_of_halves_stays_exact) {
+    static const char *const PROBLEMS[] = {"128x48x100000",
+                                           "40x56x100001 --batch 3 --transpose tt"};
+    for (size_t i = 0; i < COUNT_OF(PROBLEMS); i++) {
+        const struct label run =
+            label_of("run gemm --size %s --precision fp16 -d 0 --samples 1", PROBLEMS[i]);
+        add_faulty_driver("bad", "reads=50");
+        assert_string_equal(text_at(clscope(0, "%s", run.text), "runs.0.verified"), "reference");
+        add_faulty_driver("bad", "wrong");
+        const char *message = text_at(clscope(3, "%s", run.text), "runs.0.message");
+        assert_contains(message, "but should be");
+        assert_null(strchr(strstr(message, "but should be"), '.')); // so the exact check found it
+    }
 }
 
 TEST(the_soak_finds_rare_errors_and_slowing) {
@@ -298,8 +303,7 @@ TEST(waiting_for_the_device_is_outside_the_deadline) {
 RUN_TESTS(CASE(a_healthy_driver_passes), CASE(a_driver_that_dies_while_listing_spoils_only_itself),
           CASE(a_death_in_any_phase_is_stored_with_its_phase),
           CASE(a_death_in_the_release_leaves_the_result_standing),
-          CASE(every_workload_catches_each_planted_error),
-          CASE(sums_that_halves_round_are_checked_by_projection_too),
+          CASE(every_workload_catches_each_planted_error), CASE(a_long_sum_of_halves_stays_exact),
           CASE(the_soak_finds_rare_errors_and_slowing),
           CASE(under_a_power_cap_each_finalist_earns_its_own_clock),
           CASE(false_event_times_give_way_to_the_host_clock), CASE(a_failed_allocation_is_a_status),

@@ -1,9 +1,11 @@
 // The inputs and the check of `gemm`.
 //
 // Every element is checked through a random projection: C r must be alpha A (B r) + beta C0 r,
-// which costs n^2 instead of n^3. It is exact on exact data, unless K is so long that halves round
-// the results. Where anything rounds, a few rows are also multiplied out, since a projection
-// averages the errors of a row.
+// which costs n^2 instead of n^3, and is exact on exact data. On real data a few rows are also
+// multiplied out, since a projection averages the errors of a row.
+//
+// Halves hold whole numbers only up to 2048, which a long K would pass. So the exact data's last
+// steps of k then cancel as many steps before them. Every product still counts, since none is zero.
 #include "workload/gemm.h"
 #include "base/mem.h"
 #include "embedded.h"
@@ -14,11 +16,14 @@
 #include <math.h>
 
 enum { DIRECT_PRODUCTS = 1 << 24 };
+// 2048 is over six standard deviations of a sum of so many exact products.
+enum { MOST_STEPS_IN_HALVES = 1 << 14 };
 
 struct gemm {
     struct product product;
     uint64_t m, n, k;
     struct stream a, b, c;
+    uint64_t cancelling_steps;
     double *projected; // [batch][m]
 };
 
@@ -28,9 +33,13 @@ static double weight_of(const struct device_task *task, uint64_t column) {
 
 static double element_of(const struct gemm *gemm, const struct operand *operand, uint64_t batch,
                          uint64_t line, uint64_t step) {
-    return data_at(operand == &gemm->product.a ? &gemm->a : &gemm->b,
-                   batch * operand->lines * gemm->k +
-                       (operand->k_fast ? line * gemm->k + step : step * operand->lines + line));
+    const bool is_a = operand == &gemm->product.a;
+    const bool cancels = step >= gemm->k - gemm->cancelling_steps;
+    const uint64_t drawn = cancels ? step - gemm->cancelling_steps : step;
+    const uint64_t index = operand->k_fast ? line * gemm->k + drawn : drawn * operand->lines + line;
+    const double value =
+        data_at(is_a ? &gemm->a : &gemm->b, batch * operand->lines * gemm->k + index);
+    return cancels && is_a ? -value : value;
 }
 
 static void gemm_open(struct device_task *task) {
@@ -78,6 +87,41 @@ static void project(struct device_task *task, uint64_t batch, double *b_weighted
     }
 }
 
+static void write_chunk(struct device_task *task, struct chunk *chunk, void *owner) {
+    const struct gemm *gemm = task->state;
+    const struct operand *operand = owner;
+    const uint64_t columns = operand->k_fast ? gemm->k : operand->lines;
+    const uint64_t rows = operand->k_fast ? operand->lines : gemm->k;
+    for (size_t i = 0; i < chunk->count; i++) {
+        const uint64_t at = chunk->first + i;
+        const uint64_t column = at % columns, row = at / columns % rows;
+        const uint64_t line = operand->k_fast ? row : column;
+        const uint64_t step = operand->k_fast ? column : row;
+        chunk->room[i].real = element_of(gemm, operand, at / columns / rows, line, step);
+    }
+    data_write(task, operand->buffer, task->precision, chunk->first, chunk->count, chunk->room);
+}
+
+// Where no step cancels, an operand is just its stream, which is quicker to write.
+static void write_operands(struct device_task *task) {
+    struct gemm *gemm = task->state;
+    struct product *product = &gemm->product;
+    if (gemm->cancelling_steps == 0) {
+        data_write_stream(task, product->a.buffer, &gemm->a);
+        data_write_stream(task, product->b.buffer, &gemm->b);
+        return;
+    }
+    const uint64_t per_line = product->batch * gemm->k;
+    data_for_chunks(task, gemm->m * per_line, DATA_CHUNK, NULL, write_chunk, &product->a);
+    data_for_chunks(task, gemm->n * per_line, DATA_CHUNK, NULL, write_chunk, &product->b);
+}
+
+static uint64_t cancelling_steps_of(const struct device_task *task, uint64_t k) {
+    const bool could_round =
+        task->data == DATA_EXACT && task->precision->bytes == 2 && k > MOST_STEPS_IN_HALVES;
+    return could_round ? (k - MOST_STEPS_IN_HALVES) / 2 : 0;
+}
+
 static void gemm_fill(struct device_task *task) {
     struct gemm *gemm = task->state;
     struct product *product = &gemm->product;
@@ -91,8 +135,8 @@ static void gemm_fill(struct device_task *task) {
     gemm->a = data_stream(task, 0);
     gemm->b = data_stream(task, 1);
     gemm->c = data_stream(task, 2);
-    data_write_stream(task, product->a.buffer, &gemm->a);
-    data_write_stream(task, product->b.buffer, &gemm->b);
+    gemm->cancelling_steps = cancelling_steps_of(task, gemm->k);
+    write_operands(task);
     if (product->beta != 0)
         data_write_stream(task, product->c, &gemm->c);
     double *b_weighted = mem_alloc(gemm->k, sizeof *b_weighted);
@@ -142,67 +186,33 @@ static void check_row(struct device_task *task, uint64_t index, union number *go
     }
 }
 
-// What the device's row of C gives under the weights.
-struct projection {
-    double sum;
-    double rounding_squares; // the bounds of what storing did to its terms, on exact data
-};
-
-// The most that storing can have changed a whole number by.
-static double rounding_of_whole(const struct precision *precision, double stored) {
-    const double bound = fabs(stored) * precision->store_roundoff;
-    return isfinite(bound) && bound >= 1 ? bound : 0;
-}
-
-static struct projection *project_results(struct device_task *task, union number *got) {
+static void gemm_check(struct device_task *task, struct accuracy *accuracy) {
     const struct gemm *gemm = task->state;
     const uint64_t rows = gemm->product.batch * gemm->m, total = rows * gemm->n;
-    struct projection *projections = mem_alloc(rows, sizeof *projections);
+    if (task->data == DATA_REAL)
+        accuracy->tolerance =
+            data_tolerance(task, (double)gemm->k) + 2 * task->precision->store_roundoff;
+    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
+    double *sums = mem_alloc(rows, sizeof *sums), norm = 0;
+    for (uint64_t column = 0; column < gemm->n; column++)
+        norm += weight_of(task, column) * weight_of(task, column);
     for (uint64_t at = 0, row = 0, column = 0; at < total && !task->err->kind; at++) {
         if (at % DATA_CHUNK == 0)
             data_read(task, gemm->product.c, task->precision, at, MIN(DATA_CHUNK, total - at), got);
-        const double value = got[at % DATA_CHUNK].real;
-        const double weight = weight_of(task, column);
-        projections[row].sum += value * weight;
-        if (task->data == DATA_EXACT) {
-            const double rounding = rounding_of_whole(task->precision, value) * weight;
-            projections[row].rounding_squares += rounding * rounding;
-        }
+        sums[row] += got[at % DATA_CHUNK].real * weight_of(task, column);
         if (++column == gemm->n) {
             column = 0;
             row++;
         }
     }
-    return projections;
-}
-
-static double norm_of_weights(const struct device_task *task, uint64_t columns) {
-    double squares = 0;
-    for (uint64_t column = 0; column < columns; column++)
-        squares += weight_of(task, column) * weight_of(task, column);
-    return sqrt(squares);
-}
-
-// A projection only points at a row. The row's own product decides, and names the element.
-static void gemm_check(struct device_task *task, struct accuracy *accuracy) {
-    const struct gemm *gemm = task->state;
-    const uint64_t rows = gemm->product.batch * gemm->m;
-    if (task->data == DATA_REAL)
-        accuracy->tolerance =
-            data_tolerance(task, (double)gemm->k) + 2 * task->precision->store_roundoff;
-    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
-    struct projection *projections = project_results(task, got);
-    const double products = (double)(rows * gemm->n) * (double)gemm->k;
-    const uint64_t direct_every = 1 + (uint64_t)(products / DIRECT_PRODUCTS);
-    const double tolerated = accuracy->tolerance * scale_of(task) * norm_of_weights(task, gemm->n);
-    for (uint64_t row = 0; row < rows && !task->err->kind; row++) {
-        const double allowed = 3 * (tolerated + sqrt(projections[row].rounding_squares));
-        const bool agrees = fabs(projections[row].sum - gemm->projected[row]) <= allowed;
-        const bool is_sampled = allowed > 0 && (rows - 1 - row) % direct_every == 0;
-        if (!agrees || is_sampled)
+    // A projection only points at a row. The row's own product decides, and names the element.
+    const uint64_t direct_every = 1 + (uint64_t)((double)total * (double)gemm->k / DIRECT_PRODUCTS);
+    const double allowed = accuracy->tolerance * scale_of(task) * sqrt(norm) * 3;
+    for (uint64_t row = 0; row < rows && !task->err->kind; row++)
+        if (!(fabs(sums[row] - gemm->projected[row]) <= allowed) ||
+            (task->data == DATA_REAL && (rows - 1 - row) % direct_every == 0))
             check_row(task, row, got, accuracy);
-    }
-    free(projections);
+    free(sums);
     free(got);
 }
 
