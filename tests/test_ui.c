@@ -116,7 +116,7 @@ TEST(a_users_broken_kernel_is_not_held_against_the_device) {
     write_file("wild.cl", "kernel void wild(global int *out) { out[1L << 50] = 1; }");
     assert_string_equal(text_at(clscope(1, "run wild.cl --global 64"), "runs.0.status"), "crashed");
     open_ui("clscope");
-    await("your code failed");
+    await("crashed on your code");
     quit("q");
 }
 

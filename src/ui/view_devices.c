@@ -34,7 +34,8 @@ struct health {
     struct label label;
 };
 
-// The worse of what the doctor found and how the latest stored run went.
+// The worse of what the doctor found and how the latest stored run went. A failure on a
+// user's code need not be the device's, so it yields to the doctor.
 static struct health health_of(const struct ui *ui, const struct listed_device *listed) {
     const struct checks checks = finished_checks(ui);
     size_t counts[CHECK_FAIL + 1] = {0};
@@ -52,7 +53,7 @@ static struct health health_of(const struct ui *ui, const struct listed_device *
     if (counts[CHECK_OK] && !child_command_was_cancelled(doctor_command(ui)))
         return (struct health){STYLE_PLAIN, {"healthy"}};
     if (went_badly)
-        return (struct health){STYLE_PLAIN, {"your code failed"}};
+        return (struct health){STYLE_PLAIN, label_of("%s on your code", last)};
     if (*last)
         return (struct health){STYLE_PLAIN, label_of("last run %s", last)};
     return (struct health){STYLE_PLAIN, {"unchecked"}};
