@@ -75,7 +75,7 @@ TEST(hoppers_pipelines_are_right_over_several_rounds) {
         "--size 130x264x70 --batch 150",
         "--size 2100x2301x330 --transpose tt",
         "--size 4096x4096x200",  // short tiles, which end exactly with C
-        "--size 3100x3080x3000", // the producers keep a beat
+        "--size 3400x3336x3200", // the producers keep a beat
     };
     static const char *const CONFIGURATIONS[] = {
         "fp16 --params 'VARIANT=bulk TILE_M=128 TILE_N=256 TEAMS=2 RESIDENT=1 SPLIT_K=1'",

@@ -19,7 +19,8 @@
 // back to it. Every round then reads all of B, so the bands need not turn. Smaller tiles gain nothing by this.
 //
 // Neighbouring compute units also share one read of the cache if they ask for the same line at the same moment.
-// They have one cycle counter, so their producers stay in step by fetching one stage at most on each of its beats.
+// Their cycle counters agree on the cards measured, so their producers stay in step by fetching each stage on
+// the next beat. Only speed depends on that.
 
 #define ROW_BYTES 128
 #define TILE_K (ROW_BYTES / (uint)sizeof(stored))
@@ -43,7 +44,7 @@
 #define BEAT_CYCLES (STAGE_CYCLES >= 1024 ? 1024 : 512)
 // A product with less reuse is short or waits for memory, and the beats would slow it by up to 4%.
 #define USES_PER_ELEMENT ((ulong)M * N * K * sizeof(stored) / MATRIX_BYTES)
-#define KEEPS_BEAT (SWEEPS_TURN && USES_PER_ELEMENT >= 1000 && STAGE_CYCLES >= BEAT_CYCLES)
+#define KEEPS_BEAT (SWEEPS_TURN && USES_PER_ELEMENT >= 1000 && STAGE_CYCLES >= BEAT_CYCLES && STAGES >= 3)
 
 // What gemm_maps.cl writes for the copy engine.
 struct tensor_maps {
