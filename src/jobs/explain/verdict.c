@@ -181,8 +181,11 @@ static struct verdict_text by_the_larger_share(const struct clues *clues) {
     if (knows_both || memory >= SUBSTANTIAL)
         return (struct verdict_text){
             BOUND_MEMORY,
-            label_of("memory more than by arithmetic, though it reaches only %s of that ceiling",
-                     units_share(clues->memory_share).text),
+            isfinite(clues->memory_share)
+                ? label_of("memory more than by arithmetic, though it reaches only %s of that "
+                           "ceiling",
+                           units_share(clues->memory_share).text)
+                : label_of("memory more than by arithmetic"),
             ADVICE_ACCESS};
     return PASS;
 }
