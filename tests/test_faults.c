@@ -149,6 +149,17 @@ TEST(a_long_sum_of_halves_stays_exact) {
     }
 }
 
+TEST(products_past_the_range_of_halves_are_checked_by_projection) {
+    static const char *const FACTORS[] = {"--alpha 1e-6", "--alpha 0 --beta -1e-6", "--alpha 6000",
+                                          "--alpha -1e6", "--beta 1e5"};
+    add_faulty_driver("bad", "reads=50");
+    for (size_t i = 0; i < COUNT_OF(FACTORS); i++) {
+        const json_t *result = clscope(
+            0, "run gemm --size 200x1024x2048 --precision fp16 %s -d 0 --samples 1", FACTORS[i]);
+        assert_string_equal(text_at(result, "runs.0.verified"), "reference");
+    }
+}
+
 TEST(the_soak_finds_rare_errors_and_slowing) {
     add_faulty_driver("bad", "flaky");
     const json_t *result = clscope(3, "doctor -d 0 --soak 1s");
@@ -304,6 +315,7 @@ RUN_TESTS(CASE(a_healthy_driver_passes), CASE(a_driver_that_dies_while_listing_s
           CASE(a_death_in_any_phase_is_stored_with_its_phase),
           CASE(a_death_in_the_release_leaves_the_result_standing),
           CASE(every_workload_catches_each_planted_error), CASE(a_long_sum_of_halves_stays_exact),
+          CASE(products_past_the_range_of_halves_are_checked_by_projection),
           CASE(the_soak_finds_rare_errors_and_slowing),
           CASE(under_a_power_cap_each_finalist_earns_its_own_clock),
           CASE(false_event_times_give_way_to_the_host_clock), CASE(a_failed_allocation_is_a_status),

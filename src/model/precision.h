@@ -3,6 +3,8 @@
 
 #include "model/settings.h"
 
+static const double LEAST_NORMAL_HALF = 0x1p-14, LARGEST_HALF = 65504;
+
 struct precision {
     const char *name;
     size_t bytes;     // of a stored element

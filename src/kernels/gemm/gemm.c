@@ -18,6 +18,8 @@
 enum { DIRECT_PRODUCTS = 1 << 24 };
 // 2048 is over six standard deviations of a sum of so many exact products.
 enum { MOST_STEPS_IN_HALVES = 1 << 14 };
+// No element of C is so many times its typical size.
+enum { MOST_DEVIATIONS = 8 };
 
 struct gemm {
     struct product product;
@@ -151,12 +153,28 @@ static void gemm_plan(struct device_task *task, const struct settings *params, s
     product_plan(task, params, ((struct gemm *)task->state)->product, plan);
 }
 
-// The size that an element of C typically has.
+// The size that an element of C typically has. Below its least normal value, a half is rounded as
+// coarsely as that value. No factor that `gemm` takes leaves the range of a wider type.
 static double scale_of(const struct device_task *task) {
     const struct gemm *gemm = task->state;
     const double square = task->data == DATA_EXACT ? 2.5 : 1.0 / 3; // the mean, of an input
-    return hypot(gemm->product.alpha * square * sqrt((double)gemm->k),
-                 gemm->product.beta * sqrt(square));
+    const double scale = hypot(gemm->product.alpha * square * sqrt((double)gemm->k),
+                               gemm->product.beta * sqrt(square));
+    return task->precision->bytes == 2 ? fmax(scale, LEAST_NORMAL_HALF) : scale;
+}
+
+static bool may_overflow(const struct device_task *task) {
+    return task->precision->bytes == 2 && MOST_DEVIATIONS * scale_of(task) > LARGEST_HALF;
+}
+
+// An infinite half is right where the product is within the tolerance of overflowing.
+static bool add_element(const struct device_task *task, struct accuracy *accuracy, double got,
+                        double want, double scale) {
+    if (got == data_round(task->precision, want))
+        return true;
+    const bool overflowed = task->precision->bytes == 2 && isinf(got);
+    const double finite = overflowed ? copysign(LARGEST_HALF, got) : got;
+    return accuracy_add(accuracy, finite, want, fmax(scale, fabs(want)));
 }
 
 // Holds a row against its own product. Exact data gives exactly the rounded sum.
@@ -166,18 +184,19 @@ static void check_row(struct device_task *task, uint64_t index, union number *go
     const struct product *product = &gemm->product;
     const uint64_t batch = index / gemm->m, row = index % gemm->m;
     const double scale = scale_of(task);
-    for (uint64_t column = 0; column < gemm->n && !task->err->kind; column++) {
+    for (uint64_t column = 0; column < gemm->n; column++) {
         if (column % DATA_CHUNK == 0)
             data_read(task, product->c, task->precision, index * gemm->n + column,
                       MIN(DATA_CHUNK, gemm->n - column), got);
+        if (task->err->kind)
+            return;
         double want = 0;
         for (uint64_t step = 0; step < gemm->k; step++)
             want += element_of(gemm, &product->a, batch, row, step) *
                     element_of(gemm, &product->b, batch, column, step);
         want = product->alpha * want + product->beta * data_at(&gemm->c, index * gemm->n + column);
         const double value = got[column % DATA_CHUNK].real;
-        if (value != data_round(task->precision, want) &&
-            !accuracy_add(accuracy, value, want, fmax(scale, fabs(want))))
+        if (!add_element(task, accuracy, value, want, scale))
             data_report_wrong(
                 task,
                 label_of("C[%" PRIu64 "][%" PRIu64 "] of product %" PRIu64, row, column, batch)
@@ -186,32 +205,53 @@ static void check_row(struct device_task *task, uint64_t index, union number *go
     }
 }
 
-static void gemm_check(struct device_task *task, struct accuracy *accuracy) {
+// Each row of the device's C under the weights. A row with an infinite element gets INFINITY,
+// whatever the signs, so that only a NaN in the row gives NaN.
+static double *project_results(struct device_task *task, union number *got) {
     const struct gemm *gemm = task->state;
     const uint64_t rows = gemm->product.batch * gemm->m, total = rows * gemm->n;
-    if (task->data == DATA_REAL)
-        accuracy->tolerance =
-            data_tolerance(task, (double)gemm->k) + 2 * task->precision->store_roundoff;
-    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
-    double *sums = mem_alloc(rows, sizeof *sums), norm = 0;
-    for (uint64_t column = 0; column < gemm->n; column++)
-        norm += weight_of(task, column) * weight_of(task, column);
+    double *sums = mem_alloc(rows, sizeof *sums);
     for (uint64_t at = 0, row = 0, column = 0; at < total && !task->err->kind; at++) {
         if (at % DATA_CHUNK == 0)
             data_read(task, gemm->product.c, task->precision, at, MIN(DATA_CHUNK, total - at), got);
-        sums[row] += got[at % DATA_CHUNK].real * weight_of(task, column);
+        const double value = got[at % DATA_CHUNK].real;
+        sums[row] += isinf(value) ? INFINITY : value * weight_of(task, column);
         if (++column == gemm->n) {
             column = 0;
             row++;
         }
     }
-    // A projection only points at a row. The row's own product decides, and names the element.
-    const uint64_t direct_every = 1 + (uint64_t)((double)total * (double)gemm->k / DIRECT_PRODUCTS);
-    const double allowed = accuracy->tolerance * scale_of(task) * sqrt(norm) * 3;
-    for (uint64_t row = 0; row < rows && !task->err->kind; row++)
-        if (!(fabs(sums[row] - gemm->projected[row]) <= allowed) ||
-            (task->data == DATA_REAL && (rows - 1 - row) % direct_every == 0))
+    return sums;
+}
+
+static double norm_of_weights(const struct device_task *task, uint64_t columns) {
+    double squares = 0;
+    for (uint64_t column = 0; column < columns; column++)
+        squares += weight_of(task, column) * weight_of(task, column);
+    return sqrt(squares);
+}
+
+// A projection only points at a row. The row's own product decides, and names the element.
+static void gemm_check(struct device_task *task, struct accuracy *accuracy) {
+    const struct gemm *gemm = task->state;
+    const uint64_t rows = gemm->product.batch * gemm->m;
+    const bool is_real = task->data == DATA_REAL;
+    if (is_real)
+        accuracy->tolerance =
+            data_tolerance(task, (double)gemm->k) + 2 * task->precision->store_roundoff;
+    union number *got = mem_alloc(DATA_CHUNK, sizeof *got);
+    double *sums = project_results(task, got);
+    const double products = (double)(rows * gemm->n) * (double)gemm->k;
+    const uint64_t direct_every = 1 + (uint64_t)(products / DIRECT_PRODUCTS);
+    const double allowed =
+        3 * accuracy->tolerance * scale_of(task) * norm_of_weights(task, gemm->n);
+    for (uint64_t row = 0; row < rows && !task->err->kind; row++) {
+        const bool agrees = fabs(sums[row] - gemm->projected[row]) <= allowed;
+        const bool is_out_of_range = isinf(sums[row]) && may_overflow(task);
+        const bool is_sampled = is_real && (rows - 1 - row) % direct_every == 0;
+        if ((!agrees && !is_out_of_range) || is_sampled)
             check_row(task, row, got, accuracy);
+    }
     free(sums);
     free(got);
 }

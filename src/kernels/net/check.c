@@ -127,7 +127,7 @@ static float *run_reference(const struct net *net, size_t position, bool every_l
 
 // Winograd's transforms hold sums of many activations, so a half overflows in them while the
 // activations are still this many times below its limit.
-static const double LARGEST_HALF = 65504, TRANSFORM_GROWTH = 100;
+static const double TRANSFORM_GROWTH = 100;
 
 // `layers` holds the reference's activations, of every layer.
 static void refuse_overflow(struct device_task *task, const float *layers, size_t layer,
