@@ -135,21 +135,23 @@ TEST(every_workload_catches_each_planted_error) {
 
 // The host reads each row that it multiplies out, and doing that to most of them takes minutes.
 TEST(a_long_sum_of_halves_stays_exact) {
-    static const char *const PROBLEMS[] = {"128x48x100000",
-                                           "40x56x100001 --batch 3 --transpose tt"};
+    static const struct {
+        const char *size, *spoiled_row;
+    } PROBLEMS[] = {{"128x48x100000", "C[64]"}, {"40x56x100001 --batch 3 --transpose tt", "C[20]"}};
     for (size_t i = 0; i < COUNT_OF(PROBLEMS); i++) {
         const struct label run =
-            label_of("run gemm --size %s --precision fp16 -d 0 --samples 1", PROBLEMS[i]);
+            label_of("run gemm --size %s --precision fp16 -d 0 --samples 1", PROBLEMS[i].size);
         add_faulty_driver("bad", "reads=50");
         assert_string_equal(text_at(clscope(0, "%s", run.text), "runs.0.verified"), "reference");
         add_faulty_driver("bad", "wrong");
         const char *message = text_at(clscope(3, "%s", run.text), "runs.0.message");
         assert_contains(message, "but should be");
-        assert_null(strchr(strstr(message, "but should be"), '.')); // so the exact check found it
+        assert_contains(message, PROBLEMS[i].spoiled_row);
+        assert_null(strchr(message, '.')); // the numbers are whole, so the exact check found it
     }
 }
 
-TEST(products_past_the_range_of_halves_are_checked_by_projection) {
+TEST(products_past_the_range_of_halves_verify_with_few_reads) {
     static const char *const FACTORS[] = {"--alpha 1e-6", "--alpha 0 --beta -1e-6", "--alpha 6000",
                                           "--alpha -1e6", "--beta 1e5"};
     add_faulty_driver("bad", "reads=50");
@@ -315,7 +317,7 @@ RUN_TESTS(CASE(a_healthy_driver_passes), CASE(a_driver_that_dies_while_listing_s
           CASE(a_death_in_any_phase_is_stored_with_its_phase),
           CASE(a_death_in_the_release_leaves_the_result_standing),
           CASE(every_workload_catches_each_planted_error), CASE(a_long_sum_of_halves_stays_exact),
-          CASE(products_past_the_range_of_halves_are_checked_by_projection),
+          CASE(products_past_the_range_of_halves_verify_with_few_reads),
           CASE(the_soak_finds_rare_errors_and_slowing),
           CASE(under_a_power_cap_each_finalist_earns_its_own_clock),
           CASE(false_event_times_give_way_to_the_host_clock), CASE(a_failed_allocation_is_a_status),
