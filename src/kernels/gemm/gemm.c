@@ -4,8 +4,9 @@
 // which costs n^2 instead of n^3, and is exact on exact data. On real data a few rows are also
 // multiplied out, since a projection averages the errors of a row.
 //
-// Halves hold whole numbers only up to 2048, which a long K would pass. So the exact data's last
-// steps of k then cancel as many steps before them. Every product still counts, since none is zero.
+// Halves hold every whole number only up to 2048, and the sums of a long K would pass that. In
+// their exact data, the last steps of k therefore repeat the steps before them with A negated, and
+// cancel them. No product is zero, so a kernel that misses one still gets a wrong sum.
 #include "workload/gemm.h"
 #include "base/mem.h"
 #include "embedded.h"
@@ -18,7 +19,7 @@
 enum { DIRECT_PRODUCTS = 1 << 24 };
 // 2048 is over six standard deviations of a sum of so many exact products.
 enum { MOST_STEPS_IN_HALVES = 1 << 14 };
-// No element of C is so many times its typical size.
+// A right element of C stays below this multiple of its typical size.
 enum { MOST_DEVIATIONS = 8 };
 
 struct gemm {
@@ -28,6 +29,10 @@ struct gemm {
     uint64_t cancelling_steps;
     double *projected; // [batch][m]
 };
+
+static bool stores_halves(const struct device_task *task) {
+    return task->precision->bytes == 2;
+}
 
 static double weight_of(const struct device_task *task, uint64_t column) {
     return (double)(256 + rng_at(task->seed, column) % 256);
@@ -120,7 +125,7 @@ static void write_operands(struct device_task *task) {
 
 static uint64_t cancelling_steps_of(const struct device_task *task, uint64_t k) {
     const bool could_round =
-        task->data == DATA_EXACT && task->precision->bytes == 2 && k > MOST_STEPS_IN_HALVES;
+        task->data == DATA_EXACT && stores_halves(task) && k > MOST_STEPS_IN_HALVES;
     return could_round ? (k - MOST_STEPS_IN_HALVES) / 2 : 0;
 }
 
@@ -160,21 +165,21 @@ static double scale_of(const struct device_task *task) {
     const double square = task->data == DATA_EXACT ? 2.5 : 1.0 / 3; // the mean, of an input
     const double scale = hypot(gemm->product.alpha * square * sqrt((double)gemm->k),
                                gemm->product.beta * sqrt(square));
-    return task->precision->bytes == 2 ? fmax(scale, LEAST_NORMAL_HALF) : scale;
+    return stores_halves(task) ? fmax(scale, LEAST_NORMAL_HALF) : scale;
 }
 
 static bool may_overflow(const struct device_task *task) {
-    return task->precision->bytes == 2 && MOST_DEVIATIONS * scale_of(task) > LARGEST_HALF;
+    return stores_halves(task) && MOST_DEVIATIONS * scale_of(task) > LARGEST_HALF;
 }
 
 // An infinite half is right where the product is within the tolerance of overflowing.
-static bool add_element(const struct device_task *task, struct accuracy *accuracy, double got,
-                        double want, double scale) {
+static bool compare_element(const struct device_task *task, struct accuracy *accuracy, double got,
+                            double want, double scale) {
     if (got == data_round(task->precision, want))
         return true;
-    const bool overflowed = task->precision->bytes == 2 && isinf(got);
-    const double finite = overflowed ? copysign(LARGEST_HALF, got) : got;
-    return accuracy_add(accuracy, finite, want, fmax(scale, fabs(want)));
+    const bool overflowed = stores_halves(task) && isinf(got);
+    const double bounded = overflowed ? copysign(LARGEST_HALF, got) : got;
+    return accuracy_add(accuracy, bounded, want, fmax(scale, fabs(want)));
 }
 
 // Holds a row against its own product. Exact data gives exactly the rounded sum.
@@ -196,7 +201,7 @@ static void check_row(struct device_task *task, uint64_t index, union number *go
                     element_of(gemm, &product->b, batch, column, step);
         want = product->alpha * want + product->beta * data_at(&gemm->c, index * gemm->n + column);
         const double value = got[column % DATA_CHUNK].real;
-        if (!add_element(task, accuracy, value, want, scale))
+        if (!compare_element(task, accuracy, value, want, scale))
             data_report_wrong(
                 task,
                 label_of("C[%" PRIu64 "][%" PRIu64 "] of product %" PRIu64, row, column, batch)
