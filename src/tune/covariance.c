@@ -36,7 +36,6 @@ struct part {
 // One of the sites that others are compared with.
 struct fitted_site {
     struct site site;
-    float levels[MOST_TRAITS];
     size_t parts[SPACE_MAX_PARAMETERS], part_count; // one for each parameter that has traits
 };
 
@@ -54,6 +53,7 @@ struct covariance {
 
 struct batch {
     int32_t variants[BATCH];
+    struct batch_row levels[MOST_TRAITS];
     struct batch_row hints[MOST_HINTS];
     struct batch_row *distances; // from each of the model's parts
 };
@@ -94,8 +94,20 @@ static float square(float value) {
     return value * value;
 }
 
-static float difference(const struct trait *trait, float level, float other) {
-    return trait->is_choice ? (float)(level != other) : square(level - other);
+// Between `level` and each of a batch's levels of that trait.
+static struct batch_row differences(const struct trait *trait, float level,
+                                    const struct batch_row *levels) {
+    struct batch_row result;
+    if (trait->is_choice) {
+        // Unrolled whole, this loop would become branches rather than vector code.
+#pragma GCC unroll 4
+        for (size_t b = 0; b < BATCH; b++)
+            result.of[b] = level != levels->of[b] ? 1.0F : 0.0F;
+        return result;
+    }
+    for (size_t b = 0; b < BATCH; b++)
+        result.of[b] = square(level - levels->of[b]);
+    return result;
 }
 
 // The likeness of two sites is the square of this: a rational quadratic kernel. Its long tail lets
@@ -112,13 +124,9 @@ static struct batch_row distances_from(const struct covariance *model, const str
     for (size_t t = part->first_trait; t < part->end_trait; t++) {
         const struct trait *trait = &variant->traits.items[t];
         const float weight = (float)variant->weights[t].value;
-        const float level = trait->levels[part->place];
-        if (trait->is_choice)
-            for (size_t b = 0; b < BATCH; b++)
-                distances.of[b] += level != levels[t].of[b] ? weight : 0;
-        else
-            for (size_t b = 0; b < BATCH; b++)
-                distances.of[b] += weight * square(level - levels[t].of[b]);
+        const struct batch_row apart = differences(trait, trait->levels[part->place], &levels[t]);
+        for (size_t b = 0; b < BATCH; b++)
+            distances.of[b] += weight * apart.of[b];
     }
     return distances;
 }
@@ -127,46 +135,52 @@ static struct batch_row distances_from(const struct covariance *model, const str
 static struct batch make_batch(const struct covariance *model, const struct site *sites,
                                size_t count) {
     struct batch batch = {0};
-    struct batch_row levels[MOST_TRAITS] = {0};
     for (size_t b = 0; b < count; b++) {
         const struct traits *traits = &model->variants[sites[b].point.variant].traits;
         batch.variants[b] = sites[b].point.variant;
         for (size_t t = 0; t < traits->count; t++)
-            levels[t].of[b] = level_of(&traits->items[t], &sites[b].point);
+            batch.levels[t].of[b] = level_of(&traits->items[t], &sites[b].point);
         for (size_t h = 0; h < MOST_HINTS; h++)
             batch.hints[h].of[b] = sites[b].hints[h];
     }
     batch.distances = mem_alloc(model->part_count, sizeof *batch.distances);
     for (size_t p = 0; p < model->part_count; p++)
-        batch.distances[p] = distances_from(model, &model->parts[p], levels);
+        batch.distances[p] = distances_from(model, &model->parts[p], batch.levels);
     return batch;
 }
 
-// Between each site of the batch and the model's site `row`.
-static struct batch_row covariances(const struct covariance *model, size_t row,
-                                    const struct batch *batch) {
-    const struct fitted_site *fitted = &model->sites[row];
-    float distances[BATCH] = {0}, products[BATCH] = {0};
+// Between each site of the batch and one that was set. It is zero across variants.
+static struct batch_row nearnesses(const struct covariance *model, const struct fitted_site *fitted,
+                                   const struct batch *batch) {
+    float distances[BATCH] = {0};
     for (size_t p = 0; p < fitted->part_count; p++) {
         const struct batch_row *from_part = &batch->distances[fitted->parts[p]];
 #pragma GCC unroll 4
         for (size_t b = 0; b < BATCH; b++)
             distances[b] += from_part->of[b];
     }
-    for (size_t h = 0; h < model->hint_count; h++) {
-        const float hint = fitted->site.hints[h];
-        for (size_t b = 0; b < BATCH; b++) {
-            distances[b] += HINT_WEIGHT * square(hint - batch->hints[h].of[b]);
-            products[b] += hint * batch->hints[h].of[b];
-        }
-    }
-    const float signal = (float)model->signal.value;
+    for (size_t h = 0; h < model->hint_count; h++)
+        for (size_t b = 0; b < BATCH; b++)
+            distances[b] += HINT_WEIGHT * square(fitted->site.hints[h] - batch->hints[h].of[b]);
     const int32_t variant = fitted->site.point.variant;
     struct batch_row result;
     for (size_t b = 0; b < BATCH; b++) {
-        const float shared = batch->variants[b] == variant ? signal : 0;
-        result.of[b] = CONSTANT_VARIANCE + products[b] + shared * square(nearness(distances[b]));
+        const float is_comparable = batch->variants[b] == variant ? 1.0F : 0.0F;
+        result.of[b] = is_comparable * nearness(distances[b]);
     }
+    return result;
+}
+
+static struct batch_row covariances(const struct covariance *model,
+                                    const struct fitted_site *fitted, const struct batch *batch) {
+    const struct batch_row near = nearnesses(model, fitted, batch);
+    const float signal = (float)model->signal.value;
+    struct batch_row result;
+    for (size_t b = 0; b < BATCH; b++)
+        result.of[b] = CONSTANT_VARIANCE + signal * square(near.of[b]);
+    for (size_t h = 0; h < model->hint_count; h++)
+        for (size_t b = 0; b < BATCH; b++)
+            result.of[b] += fitted->site.hints[h] * batch->hints[h].of[b];
     return result;
 }
 
@@ -192,7 +206,6 @@ static void add_site(struct covariance *model, size_t row, const struct site *si
     model->sites[row].site = *site;
     size_t first_trait = 0;
     for (size_t t = 0; t < traits->count; t++) {
-        model->sites[row].levels[t] = level_of(&traits->items[t], point);
         const size_t parameter = traits->items[t].parameter;
         if (t + 1 < traits->count && traits->items[t + 1].parameter == parameter)
             continue;
@@ -223,7 +236,7 @@ void covariance_compare(const struct covariance *model, const struct site *sites
                         struct batch_row *rows, size_t row_count) {
     const struct batch batch = make_batch(model, sites, count);
     for (size_t row = 0; row < row_count; row++)
-        rows[row] = covariances(model, row, &batch);
+        rows[row] = covariances(model, &model->sites[row], &batch);
     free(batch.distances);
 }
 
@@ -238,26 +251,51 @@ double covariance_noise(const struct covariance *model) {
     return model->noise.value + LEAST_NOISE;
 }
 
-void covariance_pull(struct covariance *model, size_t first, size_t second, double pull) {
-    const struct fitted_site *one = &model->sites[first], *other = &model->sites[second];
-    if (one->site.point.variant != other->site.point.variant)
-        return;
-    if (first == second)
-        model->noise.slope += pull;
-    struct variant_model *variant = &model->variants[one->site.point.variant];
-    const size_t trait_count = variant->traits.count;
-    float differences[MOST_TRAITS], distance = 0;
-    for (size_t t = 0; t < trait_count; t++) {
-        differences[t] = difference(&variant->traits.items[t], one->levels[t], other->levels[t]);
-        distance += (float)variant->weights[t].value * differences[t];
+static float sum_of_products(const struct batch_row *one, const struct batch_row *other) {
+    float sum = 0;
+    for (size_t b = 0; b < BATCH; b++)
+        sum += one->of[b] * other->of[b];
+    return sum;
+}
+
+// `by_distance` is the slope by each distance of the batch from this part.
+static void pull_traits(struct covariance *model, const struct part *part,
+                        const struct batch *batch, const struct batch_row *by_distance) {
+    struct variant_model *variant = &model->variants[part->variant];
+    for (size_t t = part->first_trait; t < part->end_trait; t++) {
+        const struct trait *trait = &variant->traits.items[t];
+        const struct batch_row apart =
+            differences(trait, trait->levels[part->place], &batch->levels[t]);
+        variant->weights[t].slope += sum_of_products(by_distance, &apart);
     }
-    for (size_t h = 0; h < model->hint_count; h++)
-        distance += HINT_WEIGHT * square(one->site.hints[h] - other->site.hints[h]);
-    const double near = nearness(distance);
-    model->signal.slope += pull * near * near;
-    const double by_distance = -pull * model->signal.value * near * near * near;
-    for (size_t t = 0; t < trait_count; t++)
-        variant->weights[t].slope += by_distance * differences[t];
+}
+
+// The batch is of the `size` sites from `first` on, and each is paired with all up to itself.
+// A distance is a sum of parts, so the slopes are gathered by part before they go to the traits.
+static void pull_batch(struct covariance *model, const double *pulls, size_t count, size_t first,
+                       size_t size) {
+    struct site sites[BATCH];
+    for (size_t b = 0; b < size; b++)
+        sites[b] = model->sites[first + b].site;
+    const struct batch batch = make_batch(model, sites, size);
+    struct batch_row *by_part = mem_alloc(model->part_count, sizeof *by_part);
+    for (size_t column = 0; column < first + size; column++) {
+        const struct fitted_site *fitted = &model->sites[column];
+        const struct batch_row near = nearnesses(model, fitted, &batch);
+        struct batch_row by_distance = {0};
+        for (size_t b = MAX(column, first) - first; b < size; b++) {
+            const double by_signal = pulls[(first + b) * count + column] * square(near.of[b]);
+            model->signal.slope += by_signal;
+            by_distance.of[b] = (float)(-by_signal * model->signal.value * near.of[b]);
+        }
+        for (size_t p = 0; p < fitted->part_count; p++)
+            for (size_t b = 0; b < BATCH; b++)
+                by_part[fitted->parts[p]].of[b] += by_distance.of[b];
+    }
+    for (size_t p = 0; p < model->part_count; p++)
+        pull_traits(model, &model->parts[p], &batch, &by_part[p]);
+    free(by_part);
+    free(batch.distances);
 }
 
 // Climbs the posterior by RMSProp, whose steps have about one length whatever the slope's scale.
@@ -271,7 +309,11 @@ static void step(struct weight *weight, size_t steps) {
     weight->slope = 0;
 }
 
-void covariance_step(struct covariance *model) {
+void covariance_learn(struct covariance *model, const double *pulls, size_t count) {
+    for (size_t first = 0; first < count; first += BATCH)
+        pull_batch(model, pulls, count, first, MIN(count - first, BATCH));
+    for (size_t i = 0; i < count; i++)
+        model->noise.slope += pulls[i * count + i];
     model->steps++;
     step(&model->signal, model->steps);
     step(&model->noise, model->steps);

@@ -35,7 +35,6 @@ void covariance_compare(const struct covariance *model, const struct site *sites
 double covariance_with_itself(const struct covariance *model, const struct site *site);
 double covariance_noise(const struct covariance *model); // the variance that measuring adds
 
-// Learning. `pull` is the slope of the log likelihood by the covariance of two of the sites that
-// were set, which may be the same. Once every pair has pulled, a step moves the weights.
-void covariance_pull(struct covariance *model, size_t first, size_t second, double pull);
-void covariance_step(struct covariance *model);
+// Moves the weights by one step. `pulls` is the lower triangle of a square matrix over the first
+// `count` sites that were set: the slope of the log likelihood by the covariance of each pair.
+void covariance_learn(struct covariance *model, const double *pulls, size_t count);

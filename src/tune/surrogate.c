@@ -62,14 +62,16 @@ void surrogate_adapt(struct surrogate *model) {
     const size_t count = model->measured;
     const double *coefficients = model->coefficients;
     double *inverse = cholesky_invert(model->factor, model->count, count);
+    double *pulls = mem_alloc(count * count, sizeof *pulls);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j <= i; j++) {
             const double pull = coefficients[i] * coefficients[j] - inverse[i * count + j];
             // A pair of two sites stands in the matrix twice, and a site with itself once.
-            covariance_pull(model->covariance, i, j, i == j ? pull / 2 : pull);
+            pulls[i * count + j] = i == j ? pull / 2 : pull;
         }
+    covariance_learn(model->covariance, pulls, count);
+    free(pulls);
     free(inverse);
-    covariance_step(model->covariance);
 }
 
 // `rows` are the covariances of a batch.
