@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "model/precision.h"
 #include "workload/builtin.h"
+#include "workload/gemm_grid.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -150,7 +151,7 @@ static const struct parameter_spec BULK[] = {
 };
 
 static const char *const BULK_RULES[] = {
-    TEAMS_SHARE_ROWS " or (TILE_M == 192 and TILE_N == 256 and TEAMS == 2)",
+    TEAMS_SHARE_ROWS " or " GEMM_GRID_IS_UNEVEN,
     WGMMA_REGISTER_RULES,
     "2 * 128 * (TILE_M + TILE_N) + 8192 * TEAMS <= " PIPELINE_BYTES,
     BULK_COUNT_RULE,

@@ -201,9 +201,8 @@ static double tiles_per_unit(const struct shape *shape, const struct candidate *
                              uint64_t split) {
     const uint64_t tiles_in_row = ceil_div(shape->b.lines, candidate->tile_n);
     const double parts = shape->batch * (double)split;
-    const bool has_short_tiles = candidate->tile_m == 192 && candidate->tile_n == 256;
     // In a batch, one work-group may get a full tile in every round.
-    if (has_short_tiles && parts == 1) {
+    if (gemm_grid_is_uneven(candidate->tile_m, candidate->tile_n) && parts == 1) {
         const struct uneven_grid grid =
             gemm_grid_uneven(shape->a.lines, tiles_in_row, (uint64_t)shape->units);
         return (double)grid.full_rounds + SHORT_TILE_SHARE * (double)grid.short_rounds;

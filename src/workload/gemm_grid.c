@@ -20,6 +20,10 @@ uint64_t gemm_grid_groups(uint64_t tiles, uint64_t units) {
     return ceil_div(tiles, fewer) == ceil_div(tiles, units) ? fewer : units;
 }
 
+bool gemm_grid_is_uneven(uint64_t tile_m, uint64_t tile_n) {
+    return tile_m == 192 && tile_n == 256;
+}
+
 static struct uneven_grid spread(uint64_t blocks, uint64_t tiles_in_row, uint64_t units) {
     const uint64_t fewest_tiles = ceil_div(blocks, FULL_BLOCKS) * tiles_in_row;
     const uint64_t room = round_up(fewest_tiles, units);

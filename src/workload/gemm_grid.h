@@ -2,6 +2,7 @@
 // the choice of defaults both use this, so that they agree.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { GEMM_BLOCK_ROWS = 64 };
@@ -17,6 +18,11 @@ struct uneven_grid {
     uint64_t full_rows, short_rows;
     uint64_t full_rounds, short_rounds; // of the busiest work-group, in a single product
 };
+
+// The one tile whose grid is uneven, as a function and as a rule of a space. Its two teams share
+// the third block.
+bool gemm_grid_is_uneven(uint64_t tile_m, uint64_t tile_n);
+#define GEMM_GRID_IS_UNEVEN "(TILE_M == 192 and TILE_N == 256 and TEAMS == 2)"
 
 // C has `m` rows. `tiles_in_row` counts those of every product, and of every part of a split K.
 struct uneven_grid gemm_grid_uneven(uint64_t m, uint64_t tiles_in_row, uint64_t units);

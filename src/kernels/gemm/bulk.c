@@ -17,7 +17,7 @@ struct pipeline {
     bool of_halves;
     uint64_t tile_m, tile_n, tile_k;
     uint64_t teams, resident, split;
-    uint64_t groups;
+    uint64_t tiles, groups;
     bool shares_block;
     uint64_t full_rows, short_rows; // of tiles
     uint64_t a_box_lines;
@@ -32,14 +32,15 @@ static void choose_grid(struct pipeline *pipeline, uint64_t m, uint64_t tiles_in
         pipeline->groups = grid.groups;
         pipeline->full_rows = grid.full_rows;
         pipeline->short_rows = grid.short_rows;
+        pipeline->tiles = (grid.full_rows + grid.short_rows) * tiles_in_row;
         return;
     }
     pipeline->full_rows = ceil_div(m, pipeline->tile_m);
-    const uint64_t tiles = pipeline->full_rows * tiles_in_row;
+    pipeline->tiles = pipeline->full_rows * tiles_in_row;
     if (pipeline->of_halves && pipeline->resident == 1)
-        pipeline->groups = gemm_grid_groups(tiles, units);
+        pipeline->groups = gemm_grid_groups(pipeline->tiles, units);
     else
-        pipeline->groups = MIN(tiles, units * pipeline->resident);
+        pipeline->groups = MIN(pipeline->tiles, units * pipeline->resident);
 }
 
 static struct pipeline pipeline_of(const struct device_task *task, const struct settings *params,
@@ -52,7 +53,7 @@ static struct pipeline pipeline_of(const struct device_task *task, const struct 
     pipeline.split = MIN(settings_size(params, "SPLIT_K"), ceil_div(product->k, pipeline.tile_k));
     if (pipeline.of_halves) {
         pipeline.teams = settings_size(params, "TEAMS");
-        pipeline.shares_block = pipeline.tile_m / GEMM_BLOCK_ROWS % pipeline.teams != 0;
+        pipeline.shares_block = gemm_grid_is_uneven(pipeline.tile_m, pipeline.tile_n);
         pipeline.outbox_bytes = pipeline.teams * TEAM_WARPS * PARCEL_ROWS * ROW_BYTES;
     } else {
         const uint64_t per_warp = settings_size(params, "WARP_M") * settings_size(params, "WARP_N");
@@ -61,9 +62,8 @@ static struct pipeline pipeline_of(const struct device_task *task, const struct 
     const uint64_t tiles_in_row =
         product->batch * pipeline.split * ceil_div(product->b.lines, pipeline.tile_n);
     choose_grid(&pipeline, product->a.lines, tiles_in_row, task->device->compute_units);
-    const uint64_t tiles = (pipeline.full_rows + pipeline.short_rows) * tiles_in_row;
     pipeline.c_is_mapped = pipeline.of_halves && pipeline.split == 1 && product->b.lines % 8 == 0 &&
-                           tiles > pipeline.groups;
+                           pipeline.tiles > pipeline.groups;
     // Other boxes are squares, which for halves are one block high.
     const bool in_one_box = product->a.k_fast && pipeline.short_rows == 0;
     pipeline.a_box_lines = in_one_box ? pipeline.tile_m : pipeline.tile_k;

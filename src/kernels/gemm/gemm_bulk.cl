@@ -44,6 +44,7 @@
 #define BEAT_CYCLES (STAGE_CYCLES >= 1024 ? 1024 : 512)
 // A product with less reuse is short or waits for memory, and the beats would slow it by up to 4%.
 #define USES_PER_ELEMENT ((ulong)M * N * K * sizeof(stored) / MATRIX_BYTES)
+// With two stages, no full one would be in reserve while the producer waits. That bound is a precaution.
 #define KEEPS_BEAT (SWEEPS_TURN && USES_PER_ELEMENT >= 1000 && STAGE_CYCLES >= BEAT_CYCLES && STAGES >= 3)
 
 // What gemm_maps.cl writes for the copy engine.
