@@ -1,6 +1,7 @@
 // The defaults and the PTX of NVIDIA's GPUs, which need no such GPU to be checked.
 #include "shapes.h"
 
+#include "jobs/limits.h"
 #include "model/params.h"
 #include "probe/hopper_ptx.h"
 #include "workload/gemm_grid.h"
@@ -66,6 +67,32 @@ TEST(the_default_follows_the_shape) {
         assert_contains(choice_of("gemm", CASES[i][0], "").text, CASES[i][1]);
     assert_contains(choice_of("net", "precision=fp16", "").text, "tower TILE_M=64 TILE_N=32");
     assert_contains(choice_of("net", "precision=fp16 batch=64", "").text, "tower TILE_M=192");
+}
+
+// The default variants that a run on Hopper tries while every build fails, without repeats.
+static struct label variants_stepped_through(const char *options) {
+    const struct device device = gpu_of(90);
+    const struct worker_reply refusal = {.status = STATUS_BUILD_FAILED};
+    struct task task = task_of("gemm", options, &device);
+    struct device limits = device;
+    struct label variants = {""};
+    do {
+        struct settings params = {0};
+        struct error err = {0};
+        assert_true(task_params(&task, &limits, NULL, &params, &err));
+        if (!text_has_word(variants.text, params_variant(&params)))
+            variants = label_of("%s%s ", variants.text, params_variant(&params));
+        settings_release(&params);
+    } while (limits_lower(&limits, &device, &refusal));
+    task_release(&task);
+    return variants;
+}
+
+TEST(an_older_driver_keeps_hoppers_tensor_cores) {
+    assert_string_equal(variants_stepped_through("size=4096 precision=fp16").text,
+                        "bulk hopper tensor gpu ");
+    assert_string_equal(variants_stepped_through("size=4096 precision=fp64").text,
+                        "bulk_fp64 tensor_fp64 gpu ");
 }
 
 static uint64_t random_size(struct rng *rng, size_t most_bits) {
@@ -148,7 +175,7 @@ TEST(hidden_ptx_is_uncovered) {
     text_free(&ptx);
 }
 
-RUN_TESTS(CASE(the_default_follows_the_shape),
+RUN_TESTS(CASE(the_default_follows_the_shape), CASE(an_older_driver_keeps_hoppers_tensor_cores),
           CASE(uneven_rows_cover_c_and_their_busiest_group_is_known),
           CASE(every_shape_has_a_default_that_a_search_would_try),
           CASE(parameters_of_earlier_defaults_still_apply), CASE(hidden_ptx_is_uncovered))

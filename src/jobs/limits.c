@@ -14,10 +14,15 @@ static bool may_lack_local_memory(const struct worker_reply *reply) {
     return false;
 }
 
-static uint64_t lesser_architecture(uint64_t arch) {
-    if (arch == ARCH_HOPPER)
-        return ARCH_AMPERE;
-    return arch >= ARCH_AMPERE ? ARCH_PLAIN : ARCH_NONE;
+// The newest instructions go first.
+static void give_up_some_ptx(struct device *limits) {
+    const uint64_t arch = limits->nvidia_arch;
+    if (arch == ARCH_HOPPER && !limits->lacks_tensor_maps)
+        limits->lacks_tensor_maps = true;
+    else if (arch == ARCH_HOPPER)
+        limits->nvidia_arch = ARCH_AMPERE;
+    else
+        limits->nvidia_arch = arch >= ARCH_AMPERE ? ARCH_PLAIN : ARCH_NONE;
 }
 
 bool limits_lower(struct device *limits, const struct device *device,
@@ -29,7 +34,7 @@ bool limits_lower(struct device *limits, const struct device *device,
              limits->local_bytes > DRIVERS_LOCAL_BYTES && may_lack_local_memory(reply))
         limits->local_bytes -= DRIVERS_LOCAL_BYTES;
     else if (reply->status == STATUS_BUILD_FAILED && limits->nvidia_arch != ARCH_NONE)
-        limits->nvidia_arch = lesser_architecture(limits->nvidia_arch);
+        give_up_some_ptx(limits);
     else
         return false;
     return true;

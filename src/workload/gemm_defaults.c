@@ -135,7 +135,7 @@ static const struct candidate DOUBLES[] = {
 static const struct candidate *candidates_for(size_t element_bytes, const struct device *device) {
     if (element_bytes == sizeof(float))
         return device->nvidia_arch >= 80 ? SINGLES : NULL;
-    if (device->nvidia_arch != 90)
+    if (device->nvidia_arch != 90 || device->lacks_tensor_maps)
         return NULL;
     return element_bytes == sizeof(double) ? DOUBLES : HALVES;
 }
