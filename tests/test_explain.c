@@ -67,6 +67,16 @@ TEST(each_cause_has_its_verdict) {
     run_release(&run);
 }
 
+TEST(an_unknown_share_of_the_ceiling_is_not_named) {
+    struct run run = idle_run();
+    run.rates.ceiling.gbps = NAN;
+    run.counters.memory = 0.4;
+    explain_run(&run, (struct device_limits){.latency_ms = 0.02});
+    assert_string_equal(text_get(&run.findings.items->detail),
+                        "it is bound by memory more than by arithmetic");
+    run_release(&run);
+}
+
 TEST(a_cap_counts_only_where_it_lowers_a_clock_that_matters) {
     static const struct {
         const char *cause;
@@ -212,7 +222,7 @@ TEST(a_tuning_can_minimise_energy) {
         json_is_true(at(clscope(0, "tune --resume last"), "runs.0.search.minimises_energy")));
 }
 
-RUN_TESTS(CASE(each_cause_has_its_verdict),
+RUN_TESTS(CASE(each_cause_has_its_verdict), CASE(an_unknown_share_of_the_ceiling_is_not_named),
           CASE(a_cap_counts_only_where_it_lowers_a_clock_that_matters),
           CASE(occupancy_names_its_limit), CASE(compilers_notes_are_read_for_the_right_kernel),
           CASE(memory_arithmetic_and_latency_are_told_apart_on_a_real_device),

@@ -83,9 +83,11 @@ void report_launches(struct page *page, const struct run *run) {
         struct label groups = label_of("that the driver chose");
         if (launch->local.count)
             groups = label_of("of %s", launch_sides(&launch->local, "x").text);
+        const struct label items = launch_sides(&launch->global, "x");
         page_fact(page, launch == run->facts.launches.items ? "Launch" : "",
-                  "%s%s%s work-items, in groups %s", is_alone ? "" : launch->kernel,
-                  is_alone ? "" : ": ", launch_sides(&launch->global, "x").text, groups.text);
+                  "%s%s%s work-item%s, in groups %s", is_alone ? "" : launch->kernel,
+                  is_alone ? "" : ": ", items.text, text_equal(items.text, "1") ? "" : "s",
+                  groups.text);
     }
 }
 
