@@ -2,11 +2,14 @@
 #include "base/key_index.h"
 #include "base/units.h"
 #include "report/report.h"
+#include "report/varied_params.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { WIDE_PAGE = 100, TREND_ROWS = 10 };
+// Longer parameters would take the room of a problem's name.
+enum { LONGEST_PARAMS = 14, LONGEST_PARAMS_WHEN_WIDE = 32 };
 
 static const char *mark_of(const struct run *run, const int64_t marked[2]) {
     if (!run->id)
@@ -56,6 +59,18 @@ static void add_figures(struct table *table, const struct run *run, struct unit_
     table_cell(table, "%s", speed.text);
 }
 
+// Where they came from, or those that the user varied.
+static struct label params_of(const struct run *run, const struct varied_params *varied,
+                              bool wide) {
+    const struct label origin = label_of("%s", report_params_origin(run));
+    const bool user_chose = run->params_from == PARAMS_GIVEN || !run->params.count;
+    if (run->kind != RUN_KIND_RUN || !user_chose)
+        return origin;
+    const struct label own = varied_params_of(varied, run);
+    const size_t room = wide ? LONGEST_PARAMS_WHEN_WIDE : LONGEST_PARAMS;
+    return *own.text && page_columns(own.text) <= room ? own : origin;
+}
+
 void report_no_runs(struct page *page) {
     page_wrap(page, STYLE_DIM, "", "No stored run matches. `clscope run` makes some.");
 }
@@ -92,8 +107,10 @@ void report_runs(struct page *page, const struct runs *runs, const int64_t marke
     const bool devices_vary = report_devices_vary(runs);
     const bool wide = page->width >= WIDE_PAGE;
     const bool shows_devices = devices_vary && (wide || !hosts_vary);
+    const bool shows_params = wide || !(hosts_vary || devices_vary);
 
     struct unit_models models = {0};
+    struct varied_params varied = varied_params_find(runs);
     struct table table =
         table_start("|>Id|Started UTC|~What|~Host|~Device|>Time|>Speed|Params|~Tags");
     FOR_EACH (run, *runs) {
@@ -106,12 +123,12 @@ void report_runs(struct page *page, const struct runs *runs, const int64_t marke
         table_cell(&table, "%s", hosts_vary ? run->host : "");
         table_cell(&table, "%s", shows_devices ? run->device.model : "");
         add_figures(&table, run, &models);
-        table_cell(&table, "%s",
-                   wide || !(hosts_vary || devices_vary) ? report_params_origin(run) : "");
+        table_cell(&table, "%s", shows_params ? params_of(run, &varied, wide).text : "");
         table_cell(&table, "%s", tags_of(run).text);
     }
     table_end(&table, page);
     add_legend(page, runs);
+    varied_params_release(&varied);
     key_index_release(&models.problems);
     reals_release(&models.ms);
     reals_release(&models.rates);

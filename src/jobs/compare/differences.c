@@ -47,6 +47,23 @@ static void compare_inputs(struct differences *differences, const struct task_in
         add_difference(differences, "moves", moves_a, moves_b);
 }
 
+// Launches pair in their order. A local size that the driver chose has no value.
+static void compare_launches(struct differences *differences, const struct launch_sizes *a,
+                             const struct launch_sizes *b) {
+    if (a->count != b->count)
+        return;
+    for (size_t i = 0; i < a->count; i++) {
+        const struct launch_size *one = &a->items[i];
+        const struct launch_size *other = &b->items[i];
+        const struct label prefix =
+            a->count == 1 ? label_of("launch") : label_of("launch%zu", i + 1);
+        compare_texts(differences, label_of("%s.global", prefix.text).text,
+                      launch_sides(&one->global, "x").text, launch_sides(&other->global, "x").text);
+        compare_texts(differences, label_of("%s.local", prefix.text).text,
+                      launch_sides(&one->local, "x").text, launch_sides(&other->local, "x").text);
+    }
+}
+
 static void compare_counts(struct differences *differences, const char *name, int64_t a,
                            int64_t b) {
     if (a != b)
@@ -140,4 +157,5 @@ void differences_find(struct pair *pair, const struct run_group *a, const struct
     compare_traces(found, &before->trace, &after->trace);
     compare_settings(found, "problem", &before->problem, &after->problem);
     compare_settings(found, "params", &before->params, &after->params);
+    compare_launches(found, &before->facts.launches, &after->facts.launches);
 }
