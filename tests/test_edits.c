@@ -111,7 +111,22 @@ TEST(lines_of_the_whole_source_become_the_users_own) {
     assert_contains(shell(1, "oclgrind clscope run bad.cl --global 1 --set Q=1 2>&1"), "bad.cl:3:");
 }
 
+TEST(runs_that_differ_only_in_their_launch_are_told_apart) {
+    write_file("fill.cl", "kernel void fill(global int *out) { out[get_global_id(0)] = STEP; }\n");
+    clscope(0, "run fill.cl --vary STEP=1,2 --samples 1 --global 64 --local 8");
+    clscope(0, "run fill.cl --vary STEP=1,2 --samples 1 --global 64 --local 16");
+    const char *list = shell(0, "clscope history");
+    assert_contains(list, "local=8");
+    assert_contains(list, "local=16");
+    assert_null(strstr(list, "global="));
+    assert_contains(shell(0, "clscope compare 1 2 | tr -s ' '"), "launch.local 8 16");
+
+    clscope(0, "run fill.cl --vary STEP=1,2 --samples 1 --global 128 --local 16");
+    assert_contains(shell(0, "clscope history"), "global=128 local=16");
+}
+
 RUN_TESTS(CASE(lines_of_the_whole_source_become_the_users_own),
+          CASE(runs_that_differ_only_in_their_launch_are_told_apart),
           CASE(an_edit_keeps_the_winner_and_tells_what_changed),
           CASE(a_winner_that_no_longer_holds_gives_way_to_the_defaults),
           CASE(headers_and_data_files_are_part_of_a_version),

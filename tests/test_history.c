@@ -173,22 +173,6 @@ TEST(a_list_shows_the_given_parameters_that_vary) {
     assert_null(strstr(list, "UNROLL"));
 }
 
-TEST(runs_that_differ_only_in_their_local_size_are_told_apart) {
-    store_times("a",
-                "'params': {}, 'launches': [{'kernel': 'k', 'global': [64, 64], 'local': [8, 8]}]",
-                "3");
-    store_times("b",
-                "'params': {}, 'launches': [{'kernel': 'k', 'global': [64, 64], 'local': [32, 1]}]",
-                "3");
-    const char *list = shell(0, "clscope history");
-    assert_contains(list, "local=8x8");
-    assert_contains(list, "local=32x1");
-    const json_t *differences = at(clscope(0, "compare a b"), "pairs.0.differences");
-    assert_int_equal(json_array_size(differences), 1);
-    assert_string_equal(text_at(differences, "0.name"), "launch.local");
-    assert_string_equal(text_at(differences, "0.b"), "32x1");
-}
-
 TEST(history_filters_and_sorts) {
     store_times("50%", "'host': 'Beta', 'problem': {'size': 4096}", "3");
     store_times("nightly", "'host': 'alpha', 'started': '2026-03-01T00:00:00Z'", "5 1");
@@ -215,6 +199,5 @@ RUN_TESTS(CASE(compare_gives_honest_verdicts), CASE(only_like_runs_are_pooled_an
           CASE(the_interval_covers_the_truth), CASE(compare_names_what_moved_and_flags_methods),
           CASE(among_many_hosts_the_outlier_stands_out), CASE(a_trend_marks_changes_of_driver),
           CASE(two_tunings_are_compared_on_the_configurations_that_both_tried),
-          CASE(a_list_marks_disturbed_runs),
-          CASE(runs_that_differ_only_in_their_local_size_are_told_apart),
-          CASE(a_list_shows_the_given_parameters_that_vary), CASE(history_filters_and_sorts))
+          CASE(a_list_marks_disturbed_runs), CASE(a_list_shows_the_given_parameters_that_vary),
+          CASE(history_filters_and_sorts))

@@ -14,7 +14,7 @@ static bool may_lack_local_memory(const struct worker_reply *reply) {
     return false;
 }
 
-// The newest instructions go first.
+// The newest instructions are given up first.
 static void give_up_some_ptx(struct device *limits) {
     const uint64_t arch = limits->nvidia_arch;
     if (arch == ARCH_HOPPER && !limits->lacks_tensor_maps)

@@ -20,7 +20,7 @@ struct device {
     uint64_t compute_units, clock_mhz, max_group, vector_floats, base_align;
     uint64_t local_bytes, global_bytes, max_alloc, cache_bytes;
     uint64_t nvidia_arch; // 90 for compute capability 9.0; 0 where inline PTX is not to be used
-    // Hopper's driver may be too old for them. Only a failed build shows that, so it is not stored.
+    // Only a failed build shows that a driver is too old for tensor maps, so this is not stored.
     bool lacks_tensor_maps;
     bool fp64, fp16, host_memory;
     uint64_t gemm_mflops, gemm_fp64_mflops; // from a calibration; 0 without one

@@ -14,7 +14,7 @@ enum { MOST_ROWS = 8 };
 static void add_sides(struct table *table, enum style style, const char *lead, const char *name,
                       struct value a, struct value b) {
     table_row(table, style, NO_KEY);
-    table_cell(table, "%s%s", lead, text_equal(name, "source_hash") ? "kernel source" : name);
+    table_cell(table, "%s%s", lead, text_equal(name, "source_hash") ? "source or options" : name);
     table_cell(table, "%s", value_label(a).text);
     table_cell(table, "%s", value_label(b).text);
 }

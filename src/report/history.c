@@ -9,7 +9,7 @@
 
 enum { WIDE_PAGE = 100, TREND_ROWS = 10 };
 // Longer parameters would take the room of a problem's name.
-enum { LONGEST_PARAMS = 14, LONGEST_PARAMS_WHEN_WIDE = 32 };
+enum { LONGEST_PARAMS = 16, LONGEST_PARAMS_WHEN_WIDE = 32 };
 
 static const char *mark_of(const struct run *run, const int64_t marked[2]) {
     if (!run->id)
@@ -59,16 +59,14 @@ static void add_figures(struct table *table, const struct run *run, struct unit_
     table_cell(table, "%s", speed.text);
 }
 
-// Where they came from, or those that the user varied.
+// What the user varied, or else where the parameters came from. A tuned run always says so.
 static struct label params_of(const struct run *run, const struct varied_params *varied,
                               bool wide) {
-    const struct label origin = label_of("%s", report_params_origin(run));
-    const bool user_chose = run->params_from == PARAMS_GIVEN || !run->params.count;
-    if (run->kind != RUN_KIND_RUN || !user_chose)
-        return origin;
-    const struct label own = varied_params_of(varied, run);
     const size_t room = wide ? LONGEST_PARAMS_WHEN_WIDE : LONGEST_PARAMS;
-    return *own.text && page_columns(own.text) <= room ? own : origin;
+    const struct label own = varied_params_of(varied, run, room);
+    if (*own.text && run->params_from != PARAMS_TUNED)
+        return own;
+    return label_of("%s", report_params_origin(run));
 }
 
 void report_no_runs(struct page *page) {

@@ -44,6 +44,6 @@ report_sources = files(
   'tracks.c',
   'trend.c',
   'trials.c',
-  'varied_params.c',
   'tuning.c',
+  'varied_params.c',
 )

@@ -20,7 +20,7 @@ struct uneven_grid {
 };
 
 // The one tile whose grid is uneven, as a function and as a rule of a space. Its two teams share
-// the third block.
+// the third block; the registers allow no other number of teams.
 bool gemm_grid_is_uneven(uint64_t tile_m, uint64_t tile_n);
 #define GEMM_GRID_IS_UNEVEN "(TILE_M == 192 and TILE_N == 256 and TEAMS == 2)"
 
