@@ -38,6 +38,10 @@ struct label launch_sides(const struct integers *sides, const char *separator) {
     return joined;
 }
 
+struct label launch_local_name(const struct integers *local) {
+    return local->count ? launch_sides(local, "x") : label_of("auto");
+}
+
 static bool are_alike(const struct fingerprint *a, const struct fingerprint *b) {
     if (text_equal(a->hash, b->hash))
         return true;

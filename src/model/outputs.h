@@ -40,6 +40,7 @@ struct previous_version {
 extern const struct record_type LAUNCH_SIZE_TYPE, FINGERPRINT_TYPE, PREVIOUS_VERSION_TYPE;
 
 struct label launch_sides(const struct integers *sides, const char *separator);
+struct label launch_local_name(const struct integers *local); // "auto" where the driver chooses
 
 // True or false, or none where not all that the two have written can be paired. Outputs pair by
 // name, and renamed ones in their order. Rounding is no change. `name` gets that of the first

@@ -103,16 +103,13 @@ void winner_add_options(const struct winner *winner, struct text *options) {
     text_free(&defines);
 }
 
-static struct label local_name(const struct integers *local) {
-    return local->count ? launch_sides(local, "x") : label_of("auto");
-}
-
 void winner_describe(const struct tuned_kernel *kernel, struct text *text) {
     struct text options = {0};
     winner_add_options(&kernel->winner, &options);
     if (!winner_keeps_local(kernel))
-        text_addf(text, "local size %s in place of %s%s", local_name(&kernel->winner.local).text,
-                  local_name(&kernel->local).text, options.length ? ", " : "");
+        text_addf(text, "local size %s in place of %s%s",
+                  launch_local_name(&kernel->winner.local).text,
+                  launch_local_name(&kernel->local).text, options.length ? ", " : "");
     text_add(text, text_get(&options));
     text_free(&options);
 }

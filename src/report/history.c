@@ -60,13 +60,10 @@ static void add_figures(struct table *table, const struct run *run, struct unit_
 }
 
 // What the user varied, or else where the parameters came from. A tuned run always says so.
-static struct label params_of(const struct run *run, const struct varied_params *varied,
-                              bool wide) {
-    const size_t room = wide ? LONGEST_PARAMS_WHEN_WIDE : LONGEST_PARAMS;
-    const struct label own = varied_params_of(varied, run, room);
-    if (*own.text && run->params_from != PARAMS_TUNED)
-        return own;
-    return label_of("%s", report_params_origin(run));
+static const char *params_of(const struct run *run, const struct label *varied) {
+    if (*varied->text && run->params_from != PARAMS_TUNED)
+        return varied->text;
+    return report_params_origin(run);
 }
 
 void report_no_runs(struct page *page) {
@@ -108,7 +105,8 @@ void report_runs(struct page *page, const struct runs *runs, const int64_t marke
     const bool shows_params = wide || !(hosts_vary || devices_vary);
 
     struct unit_models models = {0};
-    struct varied_params varied = varied_params_find(runs);
+    struct label *varied =
+        varied_params_describe(runs, wide ? LONGEST_PARAMS_WHEN_WIDE : LONGEST_PARAMS);
     struct table table =
         table_start("|>Id|Started UTC|~What|~Host|~Device|>Time|>Speed|Params|~Tags");
     FOR_EACH (run, *runs) {
@@ -121,12 +119,12 @@ void report_runs(struct page *page, const struct runs *runs, const int64_t marke
         table_cell(&table, "%s", hosts_vary ? run->host : "");
         table_cell(&table, "%s", shows_devices ? run->device.model : "");
         add_figures(&table, run, &models);
-        table_cell(&table, "%s", shows_params ? params_of(run, &varied, wide).text : "");
+        table_cell(&table, "%s", shows_params ? params_of(run, &varied[run - runs->items]) : "");
         table_cell(&table, "%s", tags_of(run).text);
     }
     table_end(&table, page);
     add_legend(page, runs);
-    varied_params_release(&varied);
+    free(varied);
     key_index_release(&models.problems);
     reals_release(&models.ms);
     reals_release(&models.rates);

@@ -1,6 +1,11 @@
 #include "report/varied_params.h"
 
+#include "base/key_index.h"
+#include "base/mem.h"
 #include "report/report.h"
+
+// In place of a problem's number, for tunings, traces, checks and runs that failed.
+#define LEFT_OUT SIZE_MAX
 
 // Without --local, the local size of a .cl file is among its parameters.
 static void add_launch(const struct run *run, struct settings *choices) {
@@ -12,10 +17,6 @@ static void add_launch(const struct run *run, struct settings *choices) {
         settings_set_text(choices, "local", launch_sides(&launch->local, "x").text);
 }
 
-static bool has_choices(const struct run *run) {
-    return run->kind == RUN_KIND_RUN && run->status == STATUS_OK;
-}
-
 static void keep_shared(struct settings *shared, const struct settings *choices) {
     struct settings kept = SETTINGS_EMPTY;
     FOR_EACH (choice, *shared)
@@ -25,62 +26,59 @@ static void keep_shared(struct settings *shared, const struct settings *choices)
     *shared = kept;
 }
 
-static void add_run(struct varied_params *varied, const struct run *run) {
-    struct settings choices = settings_copy(&run->params);
-    add_launch(run, &choices);
-    size_t count = varied->titles.count;
-    const size_t problem = key_index_add(&varied->titles, report_what(run).text);
-    if (problem == count)
-        *MEM_PUSH(varied->problems, count) =
-            (struct problem_choices){.shared = settings_copy(&choices)};
-    else
-        keep_shared(&varied->problems[problem].shared, &choices);
-    settings_release(&choices);
+// Gives each run's problem a number, and lists the choices that all runs of each problem share.
+// The caller frees the numbers.
+static size_t *group_runs(const struct runs *runs, struct settings_list *shared) {
+    size_t *problems = mem_alloc(runs->count, sizeof *problems);
+    struct key_index titles = {0};
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *run = &runs->items[i];
+        if (run->kind != RUN_KIND_RUN || run->status != STATUS_OK) {
+            problems[i] = LEFT_OUT;
+            continue;
+        }
+        problems[i] = key_index_add(&titles, report_what(run).text);
+        struct settings choices = settings_copy(&run->params);
+        add_launch(run, &choices);
+        if (problems[i] < shared->count)
+            keep_shared(&shared->items[problems[i]], &choices);
+        else
+            settings_list_add(shared, &choices);
+        settings_release(&choices);
+    }
+    key_index_release(&titles);
+    return problems;
 }
 
-static struct problem_choices *problem_of(const struct varied_params *varied,
-                                          const struct run *run) {
-    return &varied->problems[key_index_find(&varied->titles, report_what(run).text)];
-}
-
-static struct label describe(const struct problem_choices *problem, const struct run *run) {
+static struct label describe(const struct run *run, const struct settings *shared) {
     struct settings own = SETTINGS_EMPTY;
     if (run->params_from == PARAMS_GIVEN)
         settings_set_all(&own, &run->params);
     add_launch(run, &own);
-    FOR_EACH (shared, problem->shared)
-        settings_remove(&own, shared->name);
+    FOR_EACH (choice, *shared)
+        settings_remove(&own, choice->name);
     const struct label described = own.count ? settings_label(&own) : (struct label){""};
     settings_release(&own);
     return described;
 }
 
-struct varied_params varied_params_find(const struct runs *runs) {
-    struct varied_params varied = {0};
-    FOR_EACH (run, *runs)
-        if (has_choices(run))
-            add_run(&varied, run);
-    FOR_EACH (run, *runs) {
-        if (!has_choices(run))
+struct label *varied_params_describe(const struct runs *runs, size_t room) {
+    struct settings_list shared = {0};
+    size_t *problems = group_runs(runs, &shared);
+    struct label *labels = mem_alloc(runs->count, sizeof *labels);
+    bool *is_too_wide = mem_alloc(shared.count, sizeof *is_too_wide);
+    for (size_t i = 0; i < runs->count; i++) {
+        if (problems[i] == LEFT_OUT)
             continue;
-        struct problem_choices *problem = problem_of(&varied, run);
-        const size_t width = page_columns(describe(problem, run).text);
-        problem->widest = MAX(problem->widest, width);
+        labels[i] = describe(&runs->items[i], &shared.items[problems[i]]);
+        if (page_columns(labels[i].text) > room)
+            is_too_wide[problems[i]] = true;
     }
-    return varied;
-}
-
-struct label varied_params_of(const struct varied_params *varied, const struct run *run,
-                              size_t room) {
-    if (!has_choices(run))
-        return (struct label){""};
-    const struct problem_choices *problem = problem_of(varied, run);
-    return problem->widest <= room ? describe(problem, run) : (struct label){""};
-}
-
-void varied_params_release(struct varied_params *varied) {
-    for (size_t i = 0; i < varied->titles.count; i++)
-        settings_release(&varied->problems[i].shared);
-    free(varied->problems);
-    key_index_release(&varied->titles);
+    for (size_t i = 0; i < runs->count; i++)
+        if (problems[i] != LEFT_OUT && is_too_wide[problems[i]])
+            labels[i] = (struct label){""};
+    free(is_too_wide);
+    free(problems);
+    settings_list_release(&shared);
+    return labels;
 }

@@ -47,10 +47,6 @@ static void compare_inputs(struct differences *differences, const struct task_in
         add_difference(differences, "moves", moves_a, moves_b);
 }
 
-static struct label local_size_of(const struct launch_size *launch) {
-    return launch->local.count ? launch_sides(&launch->local, "x") : label_of("auto");
-}
-
 // Launches pair in their order.
 static void compare_launches(struct differences *differences, const struct launch_sizes *a,
                              const struct launch_sizes *b) {
@@ -63,8 +59,8 @@ static void compare_launches(struct differences *differences, const struct launc
             a->count == 1 ? label_of("launch") : label_of("launch%zu", i + 1);
         compare_texts(differences, label_of("%s.global", prefix.text).text,
                       launch_sides(&one->global, "x").text, launch_sides(&other->global, "x").text);
-        compare_texts(differences, label_of("%s.local", prefix.text).text, local_size_of(one).text,
-                      local_size_of(other).text);
+        compare_texts(differences, label_of("%s.local", prefix.text).text,
+                      launch_local_name(&one->local).text, launch_local_name(&other->local).text);
     }
 }
 

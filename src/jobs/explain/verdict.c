@@ -178,16 +178,14 @@ static struct verdict_text by_the_larger_share(const struct clues *clues) {
                                               "loads and stores ask for %s of that ceiling",
                                               units_share(clues->asked_share).text),
                                      ADVICE_ACCESS};
-    if (knows_both || memory >= SUBSTANTIAL)
-        return (struct verdict_text){
-            BOUND_MEMORY,
-            isfinite(clues->memory_share)
-                ? label_of("memory more than by arithmetic, though it reaches only %s of that "
-                           "ceiling",
-                           units_share(clues->memory_share).text)
-                : label_of("memory more than by arithmetic"),
-            ADVICE_ACCESS};
-    return PASS;
+    const bool leans_to_memory = knows_both || memory >= SUBSTANTIAL;
+    if (!leans_to_memory)
+        return PASS;
+    struct label detail = label_of("memory more than by arithmetic");
+    if (isfinite(clues->memory_share))
+        detail = label_of("%s, though it reaches only %s of that ceiling", detail.text,
+                          units_share(clues->memory_share).text);
+    return (struct verdict_text){BOUND_MEMORY, detail, ADVICE_ACCESS};
 }
 
 static struct verdict_text by_nothing_known(const struct clues *clues) {
